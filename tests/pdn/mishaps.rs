@@ -156,3 +156,13 @@ fn moves_are_read_as_russian_books_print_them() {
     let error = game("[FEN \"W:WKc3,Kc5:Bh6\"] cd4").replay(Variant::Russian).unwrap_err();
     assert!(error.to_string().contains("write c5-d4 or c3-d4"), "{error}");
 }
+
+#[test]
+fn a_game_without_tags_may_start_with_a_variation_or_a_glyph() {
+    for text in ["({0-2} {a}) 2. 7-11 $7 1-1", "$1 2. 7-11 *", "() 2. 7-11 *"] {
+        assert_eq!(moves(&game(text)), ["7-11"], "{text}");
+    }
+    for title in ["$100 prize", "(continued)"] {
+        assert_eq!(moves(&game(&format!("{title}\n1. 11-15 *"))), ["11-15"], "{title}");
+    }
+}

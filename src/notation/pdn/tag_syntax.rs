@@ -1,6 +1,6 @@
 //! The shapes of tags, whole and damaged, and of the lines that they start.
 
-use super::tokens::{is_blank, skip_blanks, split_while, starts_moves, trim_line};
+use super::tokens::{glyph, is_blank, skip_blanks, split_while, starts_moves, trim_line};
 
 const QUOTES: [char; 3] = ['"', '\u{201c}', '\u{201d}'];
 /// The tags that decide which position is answered, and by which rules.
@@ -117,13 +117,27 @@ pub(in crate::notation) fn starts_play(line: &str) -> bool {
     starts_moves(line) || setup(line).is_some()
 }
 
+/// Whether `line` starts with play, or has nothing else, once its first brackets, glyphs and comments are passed.
+fn leads_into_play(line: &str) -> bool {
+    let mut rest = line;
+    loop {
+        rest = rest.trim_start_matches(|c| c == '(' || c == ')' || is_blank(c));
+        let after_comment = || Some(rest.strip_prefix('{')?.split_once('}').map_or("", |(_, after)| after));
+        let Some(after) = glyph(rest).map(|(_, after)| after).or_else(after_comment) else {
+            return trim_line(rest).is_empty() || starts_play(rest);
+        };
+        rest = after;
+    }
+}
+
 /// How much of `line`, standing between games, is a title or the like. A tag may follow stray characters.
 pub(in crate::notation) fn prose_length(line: &str) -> usize {
     if line.starts_with(['%', '#', ';']) {
         return line.len();
     }
     let is_tag = any_tag_name(line).is_some() || line.starts_with('[') && line.contains(QUOTES);
-    if is_tag || line.starts_with('{') || starts_play(line) {
+    let is_play = starts_play(line) || line.starts_with(['(', '$']) && leads_into_play(line);
+    if is_tag || is_play || line.starts_with('{') {
         return 0;
     }
     line.find('[').filter(|&at| tag(&line[at..]).is_some()).unwrap_or(line.len())
