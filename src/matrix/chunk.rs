@@ -1,6 +1,6 @@
 //! A few words of one row, which the compiler keeps in vector registers.
 
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 /// `W` words, or `64 * W` lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -67,6 +67,11 @@ impl<const W: usize> Chunk<W> {
     }
 
     #[inline(always)]
+    pub fn map(self, change: impl Fn(u64) -> u64) -> Self {
+        self.zip(self, |word, _| change(word))
+    }
+
+    #[inline(always)]
     pub fn zip(mut self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
         for (word, other) in self.0.iter_mut().zip(other.0) {
             *word = combine(*word, other);
@@ -91,6 +96,25 @@ macro_rules! chunk_operator {
 chunk_operator!(BitAnd, bitand);
 chunk_operator!(BitOr, bitor);
 chunk_operator!(BitXor, bitxor);
+
+/// Shifts each word apart.
+impl<const W: usize> Shl<u32> for Chunk<W> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shl(self, bits: u32) -> Self {
+        self.map(|word| word << bits)
+    }
+}
+
+impl<const W: usize> Shr<u32> for Chunk<W> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn shr(self, bits: u32) -> Self {
+        self.map(|word| word >> bits)
+    }
+}
 
 impl<const W: usize> Not for Chunk<W> {
     type Output = Self;

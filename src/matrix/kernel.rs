@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::Neon;
 #[cfg(target_arch = "x86_64")]
 use super::{Avx2, Avx512};
-use super::{Band, Chunk, Cpu, Portable, Simd};
+use super::{Band, Chunk, Cpu, Listed, Portable, Simd};
 
 /// The environment variable that forces a kernel.
 const VARIABLE: &str = "CROWNHEAD_KERNEL";
@@ -121,7 +121,7 @@ fn agrees_with_portable<S: Simd>(simd: S) -> bool {
 }
 
 /// What each step makes of seeded data.
-fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4]) {
+fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4], Vec<Listed>) {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut keys: [u8; 64] = std::array::from_fn(|_| if random.bool() { 0 } else { random.u8(..) });
     simd.raise_keys(&mut keys, random.u64(..), random.u64(..), random.u8(..) & !3);
@@ -132,8 +132,13 @@ fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4]) {
     simd.transpose_band(&mut band);
     let eight = &mut band.as_chunks_mut().0[0];
     *eight = simd.transpose_words(*eight);
+    simd.transpose_patch(eight);
     let (low, high) = simd.key_bits(&keys);
-    (keys, lanes, band, [low, high, simd.equal(&lanes, value), simd.above(&lanes, value)])
+    let cells = random.u64(..);
+    let mut list = [Listed::at(0); 64];
+    simd.list_ones(cells, [low, high], random.usize(..64), &mut list);
+    let list = list[..cells.count_ones() as usize].to_vec();
+    (keys, lanes, band, [low, high, simd.equal(&lanes, value), simd.above(&lanes, value)], list)
 }
 
 #[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]

@@ -12,6 +12,8 @@ mod chunk;
 #[cfg(feature = "build")]
 mod kernel;
 #[cfg(feature = "build")]
+mod listed;
+#[cfg(feature = "build")]
 mod matrices;
 #[cfg(all(feature = "build", target_arch = "aarch64"))]
 mod neon;
@@ -36,6 +38,7 @@ pub(crate) use {
     band::Band,
     chunk::{Aligned, Chunk, ones, with_width},
     kernel::{Choice, with_simd},
+    listed::Listed,
     matrices::{BitMatrix, Grid},
     pages::Recycling,
     simd::{Portable, Simd},

@@ -1,6 +1,6 @@
 //! Asking for memory before it is needed.
 
-/// Asks for the `count` words from `at`, up to 8, to be brought into the cache. They need not exist.
+/// Asks for the `count` words from `at`, in up to two lines, to be brought into the cache. They need not exist.
 #[inline(always)]
 pub(crate) fn prefetch<W>(words: &[W], at: usize, count: usize) {
     for word in [at, at + count - 1].into_iter().take(count) {

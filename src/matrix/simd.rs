@@ -1,6 +1,6 @@
 //! The few steps between bits and lanes that compilers do not vectorise, and their portable form.
 
-use super::{Band, Chunk};
+use super::{Band, Chunk, Listed};
 
 /// A set of vector instructions that this processor has. Everything else in the solver is plain code on
 /// arrays, which [`Simd::run`] compiles once for each set.
@@ -17,6 +17,28 @@ pub(crate) trait Simd: Copy + Send + Sync {
     #[inline(always)]
     fn transpose_words(self, chunks: [Chunk<8>; 8]) -> [Chunk<8>; 8] {
         std::array::from_fn(|word| Chunk(chunks.map(|chunk| chunk.0[word])))
+    }
+
+    /// Transposes one patch.
+    #[inline(always)]
+    fn transpose_patch(self, patch: &mut [Chunk<8>; 8]) {
+        super::transpose::swap_within_patch(self, patch);
+    }
+
+    /// Starts `list` with the `cells` of a `row`, marked with their bits of two words. The rest then means nothing.
+    #[inline(always)]
+    fn list_ones(self, mut cells: u64, [low, high]: [u64; 2], row: usize, list: &mut [Listed; 64]) {
+        // Several at a time, since the end of the loop is mostly mispredicted.
+        for some in list.as_chunks_mut::<4>().0 {
+            for listed in some {
+                let column = cells.trailing_zeros() % 64;
+                *listed = Listed::new(row, column, low >> column & 1 | (high >> column & 1) << 1);
+                cells &= cells.wrapping_sub(1);
+            }
+            if cells == 0 {
+                return;
+            }
+        }
     }
 
     /// Raises each key whose bit is set in `low` or `high` to at least `base + 2 * high + low`.

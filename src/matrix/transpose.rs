@@ -34,8 +34,12 @@ pub(crate) fn transpose_patches<S: Simd, const W: usize>(simd: S, patches: &mut 
     if let Ok(band) = <&mut Band>::try_from(&mut *chunks) {
         return simd.transpose_band(band);
     }
-    // Each chunk has 8 rows of the one patch, so the near swaps are made with the words transposed.
-    let eight: &mut [Chunk<8>; 8] = chunks.try_into().expect("there are 1 or 8 patches");
+    simd.transpose_patch(chunks.try_into().expect("there are 1 or 8 patches"));
+}
+
+/// Transposes a patch with 8 rows in each chunk, so the near swaps are made with the words transposed.
+#[inline(always)]
+pub(super) fn swap_within_patch<S: Simd>(simd: S, eight: &mut [Chunk<8>; 8]) {
     let turned = simd.transpose_words(swap_across::<8>(*eight));
     *eight = simd.transpose_words(swap_across::<1>(turned));
 }

@@ -62,16 +62,23 @@ impl Symbol {
     /// The context of the next symbol. A context is 4 times the class of the last run's length, plus the class of the
     /// one before or, once the current run has had a skip, plus 3.
     pub fn next_context(self, context: usize) -> usize {
-        const SKIPPED: usize = 3;
         let last = context / 4;
         match self {
             Self::End(1..=2) if context % 4 != SKIPPED => last,
             Self::End(3..=12) if context % 4 != SKIPPED => 4 + last,
             Self::End(_) => 8 + last,
-            Self::Skip(_) => 4 * last + SKIPPED,
+            Self::Skip(_) => after_skip(context),
             Self::Third | Self::Rest => context,
         }
     }
+}
+
+const SKIPPED: usize = 3;
+
+/// The context after any [`Symbol::Skip`].
+#[inline(always)]
+pub(super) fn after_skip(context: usize) -> usize {
+    context | SKIPPED
 }
 
 /// The context in which a block starts.

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::runs::{Cells, encode_stretch};
+use super::patches::Cells;
+use super::runs::encode_stretch;
 use crate::codec::patches::{Numbering, PATCH_BITS, PATCH_CELLS};
 use crate::codec::sample::sample;
 use crate::codec::{BlockMap, Blocks, Coded, Coding, LeftOut, Order};

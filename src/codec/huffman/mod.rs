@@ -4,10 +4,16 @@
 
 mod code;
 #[cfg(feature = "build")]
+mod codebook;
+#[cfg(feature = "build")]
 mod encode;
+#[cfg(feature = "build")]
+mod patches;
 #[cfg(feature = "build")]
 mod runs;
 mod scan;
+#[cfg(feature = "build")]
+mod starts;
 #[cfg(all(test, feature = "build"))]
 mod tests;
 #[cfg(feature = "build")]
@@ -18,4 +24,4 @@ pub(crate) use code::PAYLOAD_BYTES;
 pub(crate) use code::{BLOCK_BYTES, TURNED_WINDOW};
 pub(crate) use scan::Payload;
 #[cfg(feature = "build")]
-pub(crate) use {encode::encode, runs::Cells};
+pub(crate) use {encode::encode, patches::Cells};

@@ -1,162 +1,188 @@
 //! Packing runs into blocks.
 
-use std::ops::RangeInclusive;
-use std::sync::LazyLock;
-
-use super::code::{
-    self, CONTEXTS, Code, FIRST_CONTEXT, PAYLOAD_BYTES, PREAMBLE_BITS, SHORT_RUN, SKIPS, SYMBOLS,
-};
-use super::code::{Symbol, TURNED_WINDOW};
+use super::code::{FIRST_CONTEXT, PAYLOAD_BYTES, PREAMBLE_BITS, SHORT_RUN, TURNED_WINDOW};
+use super::codebook::{Codebook, Ending, LEAD_MULTIPLES, Lead};
+use super::starts::{Run, Starts};
 use crate::codec::Blocks;
 use crate::codec::patches::PATCH_CELLS;
+use crate::matrix::Simd;
 
 /// A run of this many cells ends its block, so that no scan has to pass a long row of skips.
 const LONGEST_RUN: u64 = 1 << 19;
-/// Room for the symbols of a run that turns out not to fit.
-const SPARE_BYTES: usize = 64;
-const LONGEST_SKIP: u64 = SKIPS[SKIPS.len() - 1];
-const LENGTHS: usize = SHORT_RUN as usize;
+/// Up to this many cells, a run is written in one step.
+const COMMON_RUN: u64 = LEAD_MULTIPLES as u64 * SHORT_RUN;
+/// With room for the symbols of a run that turns out not to fit.
+const OPEN_BYTES: usize = 256;
 
-struct Codebook {
-    codes: [[Code; SYMBOLS]; CONTEXTS],
-    /// By context, and by the first and the last of some [`Symbol::End`]s: the one with the shortest code. Of equals it
-    /// is the latest, which leaves least to the next run.
-    cheapest: [[[u8; LENGTHS]; LENGTHS]; CONTEXTS],
-    /// By a number of multiples: the longest of [`SKIPS`] that is no more.
-    skips: [u8; LONGEST_SKIP as usize + 1],
+/// The finished blocks, and the bytes of the open one.
+struct Output {
+    bytes: [u8; OPEN_BYTES + 8],
+    /// The first cell of the open block.
+    block_start: u64,
+    blocks: Blocks,
+    starts: Vec<u64>,
 }
 
-static CODEBOOK: LazyLock<Box<Codebook>> = LazyLock::new(|| {
-    let codes: [_; CONTEXTS] = std::array::from_fn(code::codes);
-    let cheapest = codes.map(|codes| {
-        let between = |first, last| (first..=last).rev().min_by_key(|&end: &usize| codes[end].length);
-        std::array::from_fn(|first| std::array::from_fn(|last| between(first, last).unwrap_or(0) as u8))
-    });
-    let skips = std::array::from_fn(|multiples| {
-        SKIPS.iter().rposition(|&skip| skip <= multiples as u64).unwrap_or(0) as u8
-    });
-    Box::new(Codebook { codes, cheapest, skips })
-});
+impl Output {
+    /// Ends the open block after its first `used` bits. The next starts at the cell `start`.
+    fn close(&mut self, used: usize, start: u64) {
+        if start > self.block_start {
+            self.bytes[used / 8] |= 0xFF << (used % 8);
+            self.bytes[used / 8 + 1..].fill(0xFF);
+            self.blocks.push(&self.bytes[..PAYLOAD_BYTES]);
+            self.starts.push(self.block_start);
+        }
+        self.block_start = start;
+    }
+}
 
-/// The bits of one block.
-struct Bits {
-    bytes: [u8; PAYLOAD_BYTES + SPARE_BYTES],
+/// Where the next symbol goes.
+#[derive(Clone, Copy)]
+struct Pen {
+    /// The bits of the open block, and those of its last byte, which is not full.
     used: usize,
-    /// The bits of the last byte, which is not full.
     partial: u64,
+    context: usize,
 }
 
-impl Bits {
+impl Pen {
+    const START: Self = Self { used: 0, partial: 0, context: FIRST_CONTEXT };
+
+    /// Appends up to 56 bits.
     #[inline(always)]
-    fn push(&mut self, bits: u64, count: usize) {
+    fn push(&mut self, output: &mut Output, bits: u64, count: usize) {
         let word = self.partial | bits << (self.used % 8);
-        self.bytes[self.used / 8..][..8].copy_from_slice(&word.to_le_bytes());
+        output.bytes[self.used / 8 % OPEN_BYTES..][..8].copy_from_slice(&word.to_le_bytes());
         self.partial = word >> ((self.used % 8 + count) & !7);
         self.used += count;
+    }
+
+    #[inline(always)]
+    fn push_run(&mut self, output: &mut Output, lead: Lead, ending: Ending) {
+        self.push(output, lead.bits() | ending.bits() << lead.length(), lead.length() + ending.length());
+        self.context = ending.next_context.into();
     }
 }
 
 /// Writes the runs of consecutive cells.
 pub(super) struct Writer {
     codebook: &'static Codebook,
-    bits: Bits,
-    context: usize,
+    output: Output,
+    pen: Pen,
     /// The codes of the results.
     pub current: u8,
     other: u8,
-    /// The first cell of the block, and of the current run.
-    block_start: u64,
+    /// The first cell that no symbol has passed.
     run_start: u64,
-    blocks: Blocks,
-    starts: Vec<u64>,
 }
 
 impl Writer {
     pub fn new(first_cell: u64) -> Self {
-        let mut writer = Self {
-            codebook: &CODEBOOK,
-            bits: Bits { bytes: [0; PAYLOAD_BYTES + SPARE_BYTES], used: 0, partial: 0 },
-            context: FIRST_CONTEXT,
-            current: 2,
-            other: 3,
+        let output = Output {
+            bytes: [0; OPEN_BYTES + 8],
             block_start: first_cell,
-            run_start: first_cell,
             blocks: Blocks::default(),
             starts: Vec::new(),
         };
+        let codebook = Codebook::get();
+        let mut writer =
+            Self { codebook, output, pen: Pen::START, current: 2, other: 3, run_start: first_cell };
         writer.next_block(0, first_cell);
         writer
     }
 
-    /// Starts a run with the code `next`, at whichever of `starts` is cheapest.
+    /// Starts a run at each of the `starts` of the patch at `first_cell`. The first may reach back to `free_from`.
     #[inline(always)]
-    pub fn change(&mut self, starts: RangeInclusive<u64>, next: u8) {
-        let used = self.bits.used;
-        let longest = starts.end() - self.run_start;
-        let is_coded = (1..LONGEST_RUN).contains(&longest);
+    pub fn write<S: Simd>(&mut self, simd: S, starts: &Starts, first_cell: u64, free_from: u64) {
+        let runs = starts.runs();
+        let mut done = 0;
+        while done < runs.len() {
+            let earliest = starts.earliest(done).map_or(free_from, |earliest| first_cell + earliest);
+            self.change(earliest, first_cell + starts.latest(done), starts.code(done));
+            let extra_cells = self.run_start - earliest;
+            done += 1;
+            // Whether a run leads to a third result is known from the third start on.
+            if done >= 2 {
+                let (count, extra_cells) = simd.run(
+                    #[inline(always)]
+                    || self.write_common(&runs[done..], extra_cells),
+                );
+                done += count;
+                self.run_start = first_cell + starts.earliest(done - 1).unwrap_or(0) + extra_cells;
+                self.current = starts.code(done - 1);
+                self.other = starts.code(done - 2);
+            }
+        }
+    }
+
+    /// Writes `runs` until one is long or does not fit, and counts them. `extra_cells` are those that the run before
+    /// took beyond its least, and it gives the same for its own last.
+    #[inline(always)]
+    fn write_common(&mut self, runs: &[Run], mut extra_cells: u64) -> (usize, u64) {
+        let codebook = self.codebook;
+        let mut pen = self.pen;
+        let mut rest = runs;
+        while let [run, later @ ..] = rest {
+            let cells = run.cells() - extra_cells;
+            let (lead, ending) = codebook.run(pen.context, cells, run.leeway(), run.leads_to_third());
+            if cells >= COMMON_RUN || pen.used + lead.length() + ending.length() > 8 * PAYLOAD_BYTES {
+                break;
+            }
+            pen.push_run(&mut self.output, lead, ending);
+            extra_cells = ending.extra_cells.into();
+            rest = later;
+        }
+        self.pen = pen;
+        (runs.len() - rest.len(), extra_cells)
+    }
+
+    /// Starts a run with the code `next`, at whichever cell from `earliest` to `latest` is cheapest.
+    fn change(&mut self, earliest: u64, latest: u64, next: u8) {
+        let used = self.pen.used;
+        let is_coded = (1..LONGEST_RUN).contains(&(latest - self.run_start));
         if is_coded {
-            self.end_run(starts.start().saturating_sub(self.run_start).max(1), longest, next != self.other);
+            self.end_run(earliest.max(self.run_start + 1), latest, next != self.other);
         }
         self.other = self.current;
         self.current = next;
         // A block's last run needs no symbol.
-        if !is_coded || self.bits.used > 8 * PAYLOAD_BYTES {
-            self.next_block(used, *starts.end());
+        if !is_coded || self.pen.used > 8 * PAYLOAD_BYTES {
+            self.next_block(used, latest);
         }
     }
 
-    /// Gives the current run from `shortest` to `longest` cells.
-    #[inline(always)]
-    fn end_run(&mut self, mut shortest: u64, mut longest: u64, leads_to_third: bool) {
-        while shortest > SHORT_RUN {
-            let multiples = ((shortest - 1) / SHORT_RUN).min(LONGEST_SKIP);
-            let skip = usize::from(self.codebook.skips[multiples as usize]);
-            let code = self.codebook.codes[self.context][Symbol::FIRST_SKIP + skip];
-            self.bits.push(code.bits.into(), code.length.into());
-            self.context = code.next_context.into();
-            let cells = SKIPS[skip] * SHORT_RUN;
-            self.run_start += cells;
-            shortest -= cells;
-            longest -= cells;
+    fn end_run(&mut self, earliest: u64, latest: u64, leads_to_third: bool) {
+        let mut cells = earliest - self.run_start - 1;
+        while cells >= COMMON_RUN {
+            let (code, multiples) = self.codebook.skip(self.pen.context, cells / SHORT_RUN);
+            self.pen.push(&mut self.output, code.bits.into(), code.length.into());
+            self.pen.context = code.next_context.into();
+            cells -= multiples * SHORT_RUN;
         }
-        let codes = &self.codebook.codes[self.context];
-        let [first, last] = [shortest, longest.min(SHORT_RUN)].map(|cells| (cells - 1) as usize % LENGTHS);
-        let end = usize::from(self.codebook.cheapest[self.context][first][last]) % LENGTHS;
-        let third = std::hint::select_unpredictable(leads_to_third, codes[Symbol::THIRD], Code::default());
-        let bits = u64::from(third.bits) | u64::from(codes[end].bits) << third.length;
-        self.bits.push(bits, usize::from(third.length + codes[end].length));
-        self.context = codes[end].next_context.into();
-        self.run_start += end as u64 + 1;
+        let leeway = (latest - earliest).min(SHORT_RUN - 1);
+        let (lead, ending) = self.codebook.run(self.pen.context, cells, leeway as usize, leads_to_third);
+        self.pen.push_run(&mut self.output, lead, ending);
+        self.run_start = earliest + u64::from(ending.extra_cells);
     }
 
     /// Makes sure that the block in which `patch` starts has that patch's turned bit under its checksum.
-    #[inline(always)]
     pub fn prepare_to_turn(&mut self, patch: u64) {
-        if patch - self.block_start / PATCH_CELLS >= TURNED_WINDOW {
-            self.next_block(self.bits.used, patch * PATCH_CELLS);
+        if patch - self.output.block_start / PATCH_CELLS >= TURNED_WINDOW {
+            self.next_block(self.pen.used, patch * PATCH_CELLS);
         }
     }
 
     /// Ends the block after its first `used` bits, and starts the next at the cell `start`.
-    #[inline(never)]
     fn next_block(&mut self, used: usize, start: u64) {
-        if start > self.block_start {
-            self.bits.bytes[used / 8] |= 0xFF << (used % 8);
-            self.bits.bytes[used / 8 + 1..].fill(0xFF);
-            self.blocks.push(&self.bits.bytes[..PAYLOAD_BYTES]);
-            self.starts.push(self.block_start);
-        }
-        self.block_start = start;
+        self.output.close(used, start);
         self.run_start = start;
-        self.context = FIRST_CONTEXT;
-        self.bits.used = 0;
-        self.bits.partial = 0;
-        self.bits.push((self.current | self.other << 2).into(), PREAMBLE_BITS as usize);
+        self.pen = Pen::START;
+        self.pen.push(&mut self.output, (self.current | self.other << 2).into(), PREAMBLE_BITS as usize);
     }
 
     /// The blocks of the cells up to `end`, and the first cell of each.
     pub fn finish(mut self, end: u64) -> (Blocks, Vec<u64>) {
-        self.next_block(self.bits.used, end);
-        (self.blocks, self.starts)
+        self.output.close(self.pen.used, end);
+        (self.output.blocks, self.output.starts)
     }
 }

@@ -5,9 +5,9 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use crate::matrix::band::low_columns;
-use crate::matrix::{Band, Chunk, Cpu, Simd};
+use crate::matrix::{Band, Chunk, Cpu, Listed, Simd};
 
-/// 512-bit vectors with mask registers.
+/// 512-bit vectors with mask registers, and the byte instructions of Ice Lake and Zen 4.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx512(());
 
@@ -20,7 +20,8 @@ impl Avx512 {
 impl Simd for Avx512 {
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512dq,avx512vl")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
+        #[target_feature(enable = "avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni")]
         #[inline(never)]
         fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
             work()
@@ -71,6 +72,44 @@ impl Simd for Avx512 {
             }
         }
         cast(rows)
+    }
+
+    #[inline(always)]
+    fn transpose_patch(self, patch: &mut [Chunk<8>; 8]) {
+        let by_bytes: [u8; 64] = std::array::from_fn(|byte| (byte % 8 * 8 + byte / 8) as u8);
+        // The affine step reads the rows of a square of 8 by 8 bits from the last.
+        let last_first = by_bytes.map(|byte| byte ^ 56);
+        let columns = Chunk([0x8040_2010_0804_0201; 8]);
+        for rows in &mut *patch {
+            // SAFETY: `self` proves AVX-512 and GFNI.
+            *rows = cast(unsafe {
+                let squares = _mm512_permutexvar_epi8(cast(last_first), cast(*rows));
+                _mm512_gf2p8affine_epi64_epi8::<0>(cast(columns), squares)
+            });
+        }
+        *patch = self.transpose_words(*patch);
+        for squares in patch {
+            // SAFETY: `self` proves AVX-512.
+            *squares = cast(unsafe { _mm512_permutexvar_epi8(cast(by_bytes), cast(*squares)) });
+        }
+    }
+
+    #[inline(always)]
+    fn list_ones(self, cells: u64, [low, high]: [u64; 2], row: usize, list: &mut [Listed; 64]) {
+        let columns: [u8; 64] = std::array::from_fn(|column| column as u8);
+        // SAFETY: `self` proves AVX-512.
+        unsafe {
+            let mut marked = cast(columns);
+            marked = _mm512_mask_add_epi8(marked, low, marked, _mm512_set1_epi8(64));
+            marked = _mm512_mask_add_epi8(marked, high, marked, _mm512_set1_epi8(-128));
+            let [lower, upper]: [__m256i; 2] = cast(_mm512_maskz_compress_epi8(cells, marked));
+            let row = _mm512_set1_epi16(cast(Listed::new(row, 0, 0)));
+            let halves = list.as_chunks_mut::<32>().0;
+            halves[0] = cast(_mm512_or_si512(_mm512_cvtepu8_epi16(lower), row));
+            if cells.count_ones() > 32 {
+                halves[1] = cast(_mm512_or_si512(_mm512_cvtepu8_epi16(upper), row));
+            }
+        }
     }
 
     #[inline(always)]
