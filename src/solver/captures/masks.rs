@@ -54,8 +54,8 @@ pub(crate) struct Attacks<'a> {
 #[derive(Default)]
 pub(crate) struct RowAttacks<'a> {
     /// Those in which it could take a piece, and those that could take one of its pieces.
-    by_row: Vec<&'a BitMatrix>,
-    on_row: Vec<&'a BitMatrix>,
+    by_row: Vec<&'a [u64]>,
+    on_row: Vec<&'a [u64]>,
 }
 
 impl RowAttacks<'_> {
@@ -66,7 +66,7 @@ impl RowAttacks<'_> {
         let mut found = [Chunk::ZERO; 2];
         for (found, rays) in found.iter_mut().zip([&self.by_row, &self.on_row]) {
             for lanes in rays {
-                *found = *found | lanes.chunk(0, word);
+                *found = *found | Chunk::load(lanes, word);
             }
         }
         found
@@ -87,17 +87,28 @@ impl<'a> Attacks<'a> {
     /// Turns `found` to `placement`.
     #[inline(always)]
     pub fn find<'s>(&'s self, placement: Placement, found: &mut RowAttacks<'s>) {
+        self.find_as(Role::Attacker, placement, &mut found.by_row);
+        self.find_as(Role::Victim, placement, &mut found.on_row);
+    }
+
+    /// As [`Attacks::find`], for the placement's own captures alone.
+    #[inline(always)]
+    pub fn find_own<'s>(&'s self, placement: Placement, found: &mut RowAttacks<'s>) {
+        self.find_as(Role::Attacker, placement, &mut found.by_row);
+        found.on_row.clear();
+    }
+
+    #[inline(always)]
+    fn find_as<'s>(&'s self, role: Role, placement: Placement, rays: &mut Vec<&'s [u64]>) {
         let rules = self.columns.variant.rules();
-        for (rays, role) in [(&mut found.by_row, Role::Attacker), (&mut found.on_row, Role::Victim)] {
-            rays.clear();
-            each_ray(
-                rules,
-                placement,
-                role,
-                #[inline(always)]
-                |ray| rays.push(self.lanes[ray.number(rules.board)].get_or_init(|| self.lanes_of(ray))),
-            );
-        }
+        rays.clear();
+        each_ray(
+            rules,
+            placement,
+            role,
+            #[inline(always)]
+            |ray| rays.push(self.lanes[ray.number(rules.board)].get_or_init(|| self.lanes_of(ray)).padded()),
+        );
     }
 
     fn lanes_of(&self, ray: Ray) -> BitMatrix {

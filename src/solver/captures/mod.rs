@@ -8,6 +8,7 @@
 //! `paths` follows them. Neither shares code with the plain move generator, which is what makes the proof by that
 //! generator worth having.
 
+mod free_choice;
 mod jumps;
 mod masks;
 mod pass;
@@ -18,6 +19,7 @@ mod scoring;
 mod survivors;
 #[cfg(test)]
 mod tests;
+mod trail;
 mod walk;
 
 pub(crate) use masks::{Attacks, RowAttacks, quiet_and_capturing};

@@ -1,14 +1,16 @@
 //! Sharing a section out among walks, and turning their keys back into its rows.
 
+use std::mem::replace;
 use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::masks::quiet_and_capturing;
+use super::free_choice::FreeChoice;
+use super::masks::{Attacks, RowAttacks, quiet_and_capturing};
 use super::paths::BATCH_ROWS;
 use super::priorities::Priorities;
-use super::scoring::{Distances, Keys, NARROW_PRIORITIES, ResultKey, Results, Scoring};
+use super::scoring::{Distances, NARROW_PRIORITIES, ResultKey, Results, Scoring};
 use super::survivors::Survivors;
 use super::walk::{CaptureTree, Walk};
 use crate::index::{Cutter, Placement, Section};
@@ -75,7 +77,9 @@ impl<'a> Pass<'a> {
             return Ok(Captures { quiet, won, lost });
         }
         let tree = self.tree(fetch)?;
-        Ok(if tree.priorities.count() <= NARROW_PRIORITIES {
+        Ok(if tree.priorities.are_equal() {
+            with_simd!(self.kernel, simd => self.fill_free_results(simd, &tree))
+        } else if tree.priorities.count() <= NARROW_PRIORITIES {
             with_simd!(self.kernel, simd => self.fill_results::<_, u8>(simd, &tree))
         } else {
             self.fill_results::<_, u16>(Portable, &tree)
@@ -99,7 +103,7 @@ impl<'a> Pass<'a> {
             let further_victims = self.section.slice.foe.pieces().saturating_sub(2);
             bytes = (bytes << (2 * further_victims)).min(MOST_FLYING_STRETCH_BYTES);
         }
-        let stretches = (64 * width * size_of::<Keys<V::Key>>()).div_ceil(bytes);
+        let stretches = (64 * width * size_of::<V::Keys>()).div_ceil(bytes);
         width.div_ceil(stretches).next_multiple_of(8)
     }
 
@@ -126,7 +130,7 @@ impl<'a> Pass<'a> {
         simd: S,
         tree: &CaptureTree<V::Table>,
         outputs: impl IndexedParallelIterator<Item = Vec<O>>,
-        write: impl Fn(&Area, &mut [Keys<V::Key>], O) + Sync,
+        write: impl Fn(&Area, &mut [V::Keys], O) + Sync,
     ) {
         let words = self.stretch_words::<V>();
         let run = |walk: &mut Walk<S, V>, batch: usize, stretch: usize, output: O| {
@@ -153,19 +157,59 @@ impl<'a> Pass<'a> {
         });
     }
 
-    fn fill_results<S: Simd, K: ResultKey>(&self, simd: S, tree: &CaptureTree<Planes>) -> Captures {
+    /// As [`Pass::walk_all`], into the planes of [`Captures`] in their order.
+    fn fill_planes<S: Simd, V: Scoring>(
+        &self,
+        simd: S,
+        tree: &CaptureTree<V::Table>,
+        write: impl Fn(&Area, &mut [V::Keys], [Share<u64>; 3]) + Sync,
+    ) -> Captures {
         let mut planes = [(); 3].map(|()| BitMatrix::stale(self.own.lanes(), self.foe.width()));
-        let [quiet, won, lost] =
-            planes.each_mut().map(|plane| self.shares::<Results<K>, _>(plane.words_mut()));
-        let outputs = (quiet, won, lost).into_par_iter();
-        self.walk_all::<S, Results<K>, _>(
+        let [quiet, won, lost] = planes.each_mut().map(|plane| self.shares::<V, _>(plane.words_mut()));
+        let outputs = (quiet, won, lost).into_par_iter().map(|(quiet, won, lost)| {
+            quiet.into_iter().zip(won).zip(lost).map(|((quiet, won), lost)| [quiet, won, lost]).collect()
+        });
+        self.walk_all::<S, V, _>(simd, tree, outputs, write);
+        let [quiet, won, lost] = planes;
+        Captures { quiet, won, lost }
+    }
+
+    fn fill_free_results<S: Simd>(&self, simd: S, tree: &CaptureTree<Planes>) -> Captures {
+        let attacks = Attacks::new(self.foe);
+        self.fill_planes::<S, FreeChoice>(
             simd,
             tree,
-            outputs.map(|(quiet, won, lost)| quiet.into_iter().zip(won).zip(lost).collect()),
             #[inline(always)]
-            |area, keys, ((mut quiet, mut won), mut lost): ((Share<u64>, Share<u64>), Share<u64>)| {
+            |area, keys, [mut quiet, mut won, mut lost]| {
+                let groups = FreeChoice::turn_into_rows(simd, keys);
+                let mut found = RowAttacks::default();
+                for (row, &placement) in area.placements.iter().enumerate() {
+                    attacks.find_own(placement, &mut found);
+                    let outputs =
+                        quiet[row].chunks_mut(8).zip(won[row].chunks_mut(8)).zip(lost[row].chunks_mut(8));
+                    let groups = groups.iter_mut().zip(area.words.clone().step_by(8));
+                    for (((quiet, won), lost), ([holds, wins], word)) in outputs.zip(groups) {
+                        let legal = self.foe.legal_chunk(placement.pieces(), word);
+                        let [capturing, _] = found.chunks(word);
+                        let [holds, wins] =
+                            [holds, wins].map(|plane| replace(&mut plane[row % 64], Chunk::ZERO));
+                        (legal & !capturing).store_first(quiet);
+                        (legal & wins).store_first(won);
+                        (legal & capturing & !holds).store_first(lost);
+                    }
+                }
+            },
+        )
+    }
+
+    fn fill_results<S: Simd, K: ResultKey>(&self, simd: S, tree: &CaptureTree<Planes>) -> Captures {
+        self.fill_planes::<S, Results<K>>(
+            simd,
+            tree,
+            #[inline(always)]
+            |area, keys, [mut quiet, mut won, mut lost]| {
                 let [low, high] = &mut Aligned([[Chunk::ZERO; 64]; 2]).0;
-                for (keys, first) in keys.chunks_mut(8 * 64).zip((0..).step_by(8)) {
+                for (keys, first) in keys[..64 * area.words.len()].chunks_mut(8 * 64).zip((0..).step_by(8)) {
                     for (column, keys) in keys.iter_mut().enumerate() {
                         let word = column / 64 % 8;
                         (low[column % 64].0[word], high[column % 64].0[word]) = K::codes(simd, keys);
@@ -183,9 +227,7 @@ impl<'a> Pass<'a> {
                     }
                 }
             },
-        );
-        let [quiet, won, lost] = planes;
-        Captures { quiet, won, lost }
+        )
     }
 
     fn fill_scores<S: Simd>(&self, simd: S, tree: &CaptureTree<Gains>) -> (BitMatrix, Grid) {
@@ -201,7 +243,7 @@ impl<'a> Pass<'a> {
             #[inline(always)]
             |area, keys, (mut quiet, mut scores): (Share<u64>, Share<[u16; 64]>)| {
                 let patch = &mut Aligned([[0; 64]; 64]).0;
-                for (word, keys) in keys.chunks_mut(64).enumerate() {
+                for (word, keys) in keys.chunks_mut(64).take(area.words.len()).enumerate() {
                     for (scores, keys) in patch.iter_mut().zip(keys) {
                         scores.iter_mut().zip(&*keys).for_each(|(score, &key)| *score = key as u16);
                         bytemuck::write_zeroes(keys);

@@ -62,6 +62,11 @@ impl Priorities {
         self.ranks.iter().flatten().max().map_or(0, |&rank| usize::from(rank) + 1)
     }
 
+    /// Whether any capture may be chosen.
+    pub fn are_equal(&self) -> bool {
+        self.count() == 1 && !self.prefer_longer && self.of_any_length == [0; 2]
+    }
+
     /// Whether it matters which kind of piece captures.
     pub fn depend_on_the_piece(&self) -> bool {
         self.ranks[0] != self.ranks[1]

@@ -1,4 +1,4 @@
-//! Which column of a smaller army a column of the foe's becomes when one piece is taken, and the way back.
+//! Which column of a smaller army a column of the foe's becomes when one piece is taken.
 
 use std::ops::Range;
 
@@ -127,55 +127,18 @@ impl Removals {
         first_from(columns.start, columns.start / 64)..first_from(columns.end, (columns.end - 1) / 64)
     }
 
+    /// Without runs: the column of the larger army for each of these `columns` of the smaller.
+    #[inline(always)]
+    pub fn only_sources(&self, columns: &Range<usize>) -> &[u32] {
+        &self.columns[columns.start - self.first as usize..][..columns.len()]
+    }
+
     /// The columns of the larger army for one of the smaller.
-    fn sources(&self, column: usize) -> &[u32] {
+    pub fn sources(&self, column: usize) -> &[u32] {
         let place = column - self.first as usize;
         match &self.fan {
             Some(Fan { starts, .. }) => &self.columns[starts[place] as usize..starts[place + 1] as usize],
             None => &self.columns[place..=place],
         }
-    }
-}
-
-/// How each victim of a capture left the columns of a stretch.
-#[derive(Default)]
-pub(super) struct Trail<'a> {
-    /// Each with the columns that it was applied to.
-    pub steps: Vec<(&'a Removals, Range<usize>)>,
-    /// The stretch's.
-    pub first_column: usize,
-    pub has_runs: bool,
-    /// Kept for its allocation.
-    pub found: Vec<usize>,
-}
-
-impl Trail<'_> {
-    /// Calls `visit`, which must be `#[inline(always)]`, with each column of the stretch, counted from its first, that
-    /// the captures make into `column`.
-    #[inline(always)]
-    pub fn put_back(&mut self, column: usize, mut visit: impl FnMut(usize)) {
-        if !self.has_runs {
-            let put_back = |column: usize, (removals, _): &(&Removals, _)| {
-                removals.columns[column - removals.first as usize] as usize
-            };
-            return visit(self.steps.iter().rfold(column, put_back) - self.first_column);
-        }
-        self.found.clear();
-        fan_out(&self.steps, column, &mut self.found);
-        for &column in &self.found {
-            visit(column - self.first_column);
-        }
-    }
-}
-
-fn fan_out(steps: &[(&Removals, Range<usize>)], column: usize, found: &mut Vec<usize>) {
-    let Some(((removals, columns), earlier)) = steps.split_last() else { return found.push(column) };
-    for source in removals
-        .sources(column)
-        .iter()
-        .map(|&source| source as usize)
-        .filter(|source| columns.contains(source))
-    {
-        fan_out(earlier, source, found);
     }
 }

@@ -5,29 +5,29 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 
 use super::paths::BATCH_ROWS;
-use super::removals::Trail;
-use crate::matrix::{Chunk, Simd, ones, transpose_lanes, transpose_patches};
+use super::trail::Trail;
+use crate::matrix::{Chunk, Simd, transpose_lanes, transpose_patches};
 use crate::solver::values::{Gains, Planes, score};
 
 /// The priorities that fit in a key of one byte, below that of taking the last piece.
 pub(super) const NARROW_PRIORITIES: usize = 63;
 
-/// The keys of one column in the rows of a batch.
 pub(super) type Keys<K> = [K; BATCH_ROWS];
 
 /// How the keys of one metric are made.
 pub(super) trait Scoring {
     /// What the values of smaller slices are read from.
     type Table: Send + Sync;
-    type Key: Pod + Ord + Send;
+    /// The keys of one column in the rows of a batch.
+    type Keys: Pod + Send;
     /// A *sheet*: the best values that each row of a batch gets in one word of columns. It is 0 between uses.
     type Sheet: Pod + Send;
 
     /// Up to this many cells of a sheet are read quicker one by one than by a transpose.
     const FEW_CELLS: u32;
 
-    /// The key of one cell of a sheet under `rank`.
-    fn key(sheet: &Self::Sheet, row: usize, column: usize, rank: u16) -> Self::Key;
+    /// Raises the key of `row` to the value of one cell of a sheet under `rank`.
+    fn raise_one(keys: &mut Self::Keys, sheet: &Self::Sheet, row_and_column: [usize; 2], rank: u16);
 
     /// Clears one row of a sheet.
     fn clear(sheet: &mut Self::Sheet, row: usize);
@@ -43,10 +43,10 @@ pub(super) trait Scoring {
     );
 
     /// Raises the keys to the values of the `W` sheets under `rank`, in these `columns`, and clears the sheets. `way_back`
-    /// is the trail that leads to their columns, and the first of those.
+    /// is the trail that leads to their columns, and the first word of those.
     fn raise<S: Simd, const W: usize>(
         simd: S,
-        keys: &mut [Keys<Self::Key>],
+        keys: &mut [Self::Keys],
         sheets: &mut [Self::Sheet],
         columns: Chunk<W>,
         rank: u16,
@@ -54,7 +54,7 @@ pub(super) trait Scoring {
     );
 
     /// Gives `rows` the key of taking the last piece, which `wins` or else loses.
-    fn finish<S: Simd>(simd: S, keys: &mut Keys<Self::Key>, rows: u64, rank: u16, wins: bool);
+    fn finish<S: Simd>(simd: S, keys: &mut Self::Keys, rows: u64, rank: u16, wins: bool);
 }
 
 /// A priority above the code of a result, which is 1 for a loss, 2 for a draw and 3 for a win.
@@ -118,16 +118,16 @@ fn planes_of<const W: usize>(sheets: &mut [[u64; 3 * BATCH_ROWS]]) -> &mut [[Chu
 
 impl<K: ResultKey> Scoring for Results<K> {
     type Table = Planes;
-    type Key = K;
+    type Keys = Keys<K>;
     type Sheet = [u64; 3 * BATCH_ROWS];
 
     const FEW_CELLS: u32 = 64;
 
     #[inline(always)]
-    fn key(sheet: &Self::Sheet, row: usize, column: usize, rank: u16) -> K {
+    fn raise_one(keys: &mut Keys<K>, sheet: &Self::Sheet, [row, column]: [usize; 2], rank: u16) {
         let bit = |plane: usize| (sheet[plane * BATCH_ROWS + row] >> column & 1) as u16;
         // Each plane holds the next, so their sum is the code.
-        K::new(bit(0) * (rank << 2 | 1) + bit(1) + bit(2))
+        keys[row] = keys[row].max(K::new(bit(0) * (rank << 2 | 1) + bit(1) + bit(2)));
     }
 
     #[inline(always)]
@@ -158,7 +158,7 @@ impl<K: ResultKey> Scoring for Results<K> {
         sheets: &mut [Self::Sheet],
         columns: Chunk<W>,
         rank: u16,
-        (trail, first_column): (&mut Trail, usize),
+        (trail, first_word): (&mut Trail, usize),
     ) {
         let [any, high, low] = planes_of::<W>(sheets);
         let [any_words, high_words] = [&*any, &*high].map(|plane| bytemuck::cast_slice::<_, u64>(plane));
@@ -170,15 +170,12 @@ impl<K: ResultKey> Scoring for Results<K> {
         transpose_patches(simd, low);
         transpose_patches(simd, high);
         for (word, &columns) in columns.0.iter().enumerate() {
-            for bit in ones(columns) {
-                trail.put_back(
-                    first_column + word * 64 + bit,
-                    #[inline(always)]
-                    |place| {
-                        K::raise(simd, &mut keys[place], low[bit % 64].0[word], high[bit % 64].0[word], rank)
-                    },
-                );
-            }
+            trail.put_back(
+                first_word + word,
+                columns,
+                #[inline(always)]
+                |bit, place| K::raise(simd, &mut keys[place], low[bit].0[word], high[bit].0[word], rank),
+            );
         }
         bytemuck::fill_zeroes(&mut sheets[..W]);
     }
@@ -192,17 +189,21 @@ impl<K: ResultKey> Scoring for Results<K> {
 /// dtw: the priority above a 16-bit score.
 pub(super) struct Distances;
 
+#[inline(always)]
+fn distance_key(score: u16, rank: u16) -> u32 {
+    if score == 0 { 0 } else { u32::from(rank) << 16 | u32::from(score) }
+}
+
 impl Scoring for Distances {
     type Table = Gains;
-    type Key = u32;
+    type Keys = Keys<u32>;
     type Sheet = [[u16; 64]; BATCH_ROWS];
 
     const FEW_CELLS: u32 = 512;
 
     #[inline(always)]
-    fn key(sheet: &Self::Sheet, row: usize, column: usize, rank: u16) -> u32 {
-        let score = u32::from(sheet[row][column]);
-        if score == 0 { 0 } else { u32::from(rank) << 16 | score }
+    fn raise_one(keys: &mut Keys<u32>, sheet: &Self::Sheet, [row, column]: [usize; 2], rank: u16) {
+        keys[row] = keys[row].max(distance_key(sheet[row][column], rank));
     }
 
     #[inline(always)]
@@ -238,24 +239,23 @@ impl Scoring for Distances {
         sheets: &mut [Self::Sheet],
         columns: Chunk<W>,
         rank: u16,
-        (trail, first_column): (&mut Trail, usize),
+        (trail, first_word): (&mut Trail, usize),
     ) {
         for (word, (sheet, columns)) in sheets.iter_mut().zip(columns.0).enumerate() {
             if columns == 0 {
                 continue;
             }
             transpose_lanes(simd, sheet);
-            for bit in ones(columns) {
-                trail.put_back(
-                    first_column + word * 64 + bit,
-                    #[inline(always)]
-                    |place| {
-                        for (row, key) in keys[place].iter_mut().enumerate() {
-                            *key = (*key).max(Self::key(sheet, bit % 64, row, rank));
-                        }
-                    },
-                );
-            }
+            trail.put_back(
+                first_word + word,
+                columns,
+                #[inline(always)]
+                |bit, place| {
+                    for (key, &score) in keys[place].iter_mut().zip(&sheet[bit]) {
+                        *key = (*key).max(distance_key(score, rank));
+                    }
+                },
+            );
             bytemuck::write_zeroes(sheet);
         }
     }

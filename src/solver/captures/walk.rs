@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::jumps::{KINDS, can_take};
 use super::paths::{BATCH_ROWS, Batch, Path};
 use super::priorities::Priorities;
-use super::removals::Trail;
-use super::scoring::{Keys, Scoring};
+use super::scoring::Scoring;
 use super::survivors::Survivors;
+use super::trail::Trail;
 use crate::game::{Goal, Kind, Rules, Square, SquareSet};
-use crate::matrix::{Chunk, Simd, Words, ones};
+use crate::matrix::{Aligned, Chunk, Simd, Words, ones};
 use crate::solver::axis::Axis;
 use crate::solver::values::View;
 
@@ -41,11 +41,13 @@ pub(super) struct Walk<'a, S, V: Scoring> {
     tree: &'a CaptureTree<'a, V::Table>,
     rules: &'static Rules,
     batch: Batch<'a>,
-    /// The sheets, and then the [`Keys`] of each column of the stretch.
+    /// The sheets, and then the keys of each column of the stretch.
     memory: Words,
     columns: usize,
     /// That of the current node.
     trail: Trail<'a>,
+    /// By row: the columns in which the current path must go on. It is 0 between paths.
+    going_on: Aligned<[Chunk<WIDE>; BATCH_ROWS]>,
     /// Lists of paths by the square that they jump, for nodes to borrow.
     spare_lists: Vec<Vec<Vec<Path>>>,
 }
@@ -54,7 +56,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
     /// A walk for stretches of up to `words`.
     pub fn new(simd: S, tree: &'a CaptureTree<'a, V::Table>, words: usize) -> Self {
         let columns = 64 * words;
-        let bytes = columns * size_of::<Keys<V::Key>>() + WIDE * size_of::<V::Sheet>();
+        let bytes = columns * size_of::<V::Keys>() + WIDE * size_of::<V::Sheet>();
         Self {
             simd,
             tree,
@@ -63,18 +65,19 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
             // With room to start on a cache line.
             memory: Words::zeroed(bytes / 8 + 8),
             columns,
-            trail: Trail { has_runs: tree.foe_has_runs, ..Trail::default() },
+            trail: Trail::new(tree.foe_has_runs),
+            going_on: Aligned([Chunk::ZERO; BATCH_ROWS]),
             spare_lists: Vec::new(),
         }
     }
 
-    /// The key of the best capture in each column of these `words`, for the rows of a `batch`. Cells that are not
-    /// positions mean nothing. The caller must leave them all 0 again.
+    /// The key of the best capture in each column of these `words`, and on to a whole chunk, for the rows of a
+    /// `batch`. Cells that are not positions mean nothing. The caller must leave them all 0 again.
     #[inline(always)]
-    pub fn keys(&mut self, batch: usize, words: Range<usize>) -> &mut [Keys<V::Key>] {
+    pub fn keys(&mut self, batch: usize, words: Range<usize>) -> &mut [V::Keys] {
         self.batch.set(batch);
-        self.trail.first_column = 64 * words.start;
-        self.columns = 64 * words.len();
+        self.trail.start(64 * words.start..64 * words.end);
+        self.columns = 64 * words.len().next_multiple_of(WIDE);
         let starts: Vec<Path> = self.batch.starts().collect();
         // A node has one priority.
         let apart = self.tree.priorities.depend_on_the_piece();
@@ -142,9 +145,9 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
                 if !columns.is_empty() {
                     let survivors = &self.tree.survivors[*left];
                     let sequence = Priorities::extend(node.sequence, victim);
-                    self.trail.steps.push((removals, node.columns.clone()));
+                    self.trail.push(removals, columns.clone());
                     self.visit(&Node { survivors, columns, paths, sequence, victim: Some(victim) });
-                    self.trail.steps.pop();
+                    self.trail.pop();
                 }
             }
             self.batch.unblock(target, was_empty);
@@ -183,9 +186,10 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
             let column = board.turn_square(target).index().wrapping_sub(first_square);
             if node.columns.contains(&column) {
                 self.trail.put_back(
-                    column,
+                    column / 64,
+                    1 << (column % 64),
                     #[inline(always)]
-                    |column| V::finish(simd, &mut keys[column], rows[target.index()], rank, wins),
+                    |_, place| V::finish(simd, &mut keys[place], rows[target.index()], rank, wins),
                 );
             }
         }
@@ -235,7 +239,6 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
         let stops_at_once = self.rules.stops_behind_king && node.victim == Some(Kind::King);
         let mut columns = Chunk::ZERO;
         let mut all_rows = 0;
-        let mut going_on = [Chunk::ZERO; BATCH_ROWS];
         for path in self.paths(node) {
             let mut open = used;
             for square in path.crossed {
@@ -246,7 +249,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
             }
             let mut hindered_rows = 0;
             if checks_stops {
-                hindered_rows = self.find_going_on(node, path, words.start, &mut open, &mut going_on);
+                hindered_rows = self.find_going_on(node, path, words.start, &mut open);
             }
             columns = columns | open;
             all_rows |= path.rows;
@@ -259,7 +262,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
             for passed in 0.. {
                 let lanes = self.batch.lanes_after(path, kind, landing);
                 for row in ones(rows) {
-                    let open = if hindered_rows == 0 { open } else { open & !going_on[row % BATCH_ROWS] };
+                    let open = open & !self.going_on.0[row % BATCH_ROWS].resized();
                     let (table, from) = source.row(lanes.of(row));
                     V::gather(self.simd, sheets, row, open, table, [from, source.word]);
                 }
@@ -270,7 +273,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
                 (landing, rows) = next;
                 open = open & empty.chunk(landing.index(), words.start);
             }
-            ones(hindered_rows).for_each(|row| going_on[row % BATCH_ROWS] = Chunk::ZERO);
+            ones(hindered_rows).for_each(|row| self.going_on.0[row % BATCH_ROWS] = Chunk::ZERO);
         }
         let rank = self.tree.priorities.rank(node.paths[0].piece, node.sequence);
         self.raise(words.start, all_rows, columns, rank);
@@ -283,21 +286,20 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
         let (keys, sheets) = split::<V>(&mut self.memory, self.columns);
         if W == 1 && rows.count_ones() * columns.0[0].count_ones() <= V::FEW_CELLS {
             let sheet = &mut sheets[0];
-            for column in ones(columns.0[0]) {
-                self.trail.put_back(
-                    64 * word + column,
-                    #[inline(always)]
-                    |place| {
-                        let keys = &mut keys[place];
-                        for row in ones(rows).map(|row| row % BATCH_ROWS) {
-                            keys[row] = keys[row].max(V::key(sheet, row, column % 64, rank));
-                        }
-                    },
-                );
-            }
+            self.trail.put_back(
+                word,
+                columns.0[0],
+                #[inline(always)]
+                |column, place| {
+                    let keys = &mut keys[place];
+                    for row in ones(rows) {
+                        V::raise_one(keys, sheet, [row % BATCH_ROWS, column], rank);
+                    }
+                },
+            );
             ones(rows).for_each(|row| V::clear(sheet, row % BATCH_ROWS));
         } else if rows != 0 {
-            V::raise(self.simd, keys, sheets, columns, rank, (&mut self.trail, 64 * word));
+            V::raise(self.simd, keys, sheets, columns, rank, (&mut self.trail, word));
         }
     }
 
@@ -305,14 +307,14 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
     /// holds for all its rows. Otherwise it adds them to `going_on`, and gives the rows that it has added to.
     #[inline(always)]
     fn find_going_on<const W: usize>(
-        &self,
+        &mut self,
         node: &Node<'a, '_, V::Table>,
         path: &Path,
         word: usize,
         open: &mut Chunk<W>,
-        going_on: &mut [Chunk<W>; BATCH_ROWS],
     ) -> u64 {
         let Survivors { empty, holding, .. } = node.survivors;
+        let going_on = &mut self.going_on.0;
         let mut added = 0;
         self.batch.each_jump(
             path,
@@ -331,7 +333,8 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
                 }
                 added |= next.rows;
                 for row in ones(next.rows) {
-                    going_on[row % BATCH_ROWS] = going_on[row % BATCH_ROWS] | columns;
+                    let going_on = &mut going_on[row % BATCH_ROWS].0;
+                    (Chunk::load(going_on, 0) | columns).store(going_on, 0);
                 }
             },
         );
@@ -341,10 +344,10 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
 
 /// The keys of so many `columns`, and the sheets, in a walk's memory.
 #[inline(always)]
-fn split<V: Scoring>(memory: &mut [u64], columns: usize) -> (&mut [Keys<V::Key>], &mut [V::Sheet]) {
+fn split<V: Scoring>(memory: &mut [u64], columns: usize) -> (&mut [V::Keys], &mut [V::Sheet]) {
     let start = memory.as_ptr().align_offset(64);
     let (sheets, keys) = memory[start..].split_at_mut(WIDE * size_of::<V::Sheet>() / 8);
-    let keys = &mut keys[..columns * size_of::<Keys<V::Key>>() / 8];
+    let keys = &mut keys[..columns * size_of::<V::Keys>() / 8];
     (bytemuck::cast_slice_mut(keys), bytemuck::cast_slice_mut(sheets))
 }
 
