@@ -8,6 +8,7 @@ use crate::codec::patches::{Patch, first_word};
 use crate::codec::{Coded, LeftOut, Order};
 use crate::index::Section;
 use crate::matrix::{BitMatrix, Simd};
+use crate::solver::needs::Rows;
 use crate::solver::ply::Escapes;
 use crate::solver::{Axes, Planes};
 use crate::store::{Metric, TableError};
@@ -20,7 +21,7 @@ pub(super) fn results<S: Simd>(
     metric: Metric,
     planes: &Planes,
     quiet: &BitMatrix,
-    fetch: impl Fn(Section) -> Result<Arc<Planes>, TableError>,
+    fetch: impl Fn(Section, Rows) -> Result<Arc<Planes>, TableError>,
 ) -> Result<Coded, TableError> {
     // One ply does not give the results under a move limit.
     if metric != Metric::Wld || !axes.cutter.leaves_out_threats(axes.section.unit().balance) {

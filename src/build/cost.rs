@@ -6,6 +6,7 @@ use crate::index::{Balance, Cutter, Section, Unit};
 use crate::sections::held_bytes;
 use crate::solver::needs::{self, Window};
 use crate::solver::results::CONCURRENT_TILE_CELLS;
+use crate::solver::steps_are_kept;
 use crate::store::Metric;
 
 /// The program itself, its threads, and what the allocator keeps back.
@@ -34,8 +35,8 @@ fn list_bytes(cutter: Cutter, section: Section) -> u128 {
     let army = section.slice.mover;
     let rules = cutter.variant.rules();
     let steps_per_king = if rules.flying_kings { 3 * rules.board.width() / 2 } else { 4 };
-    let steps_are_kept = cutter.cuts(section.slice)[1].segments(section.foe_part).nth(1).is_some();
-    let steps = if steps_are_kept { 12 * steps_per_king * usize::from(army.kings) } else { 0 };
+    let steps =
+        if steps_are_kept(cutter, section) { 12 * steps_per_king * usize::from(army.kings) } else { 0 };
     // A bit for each ray of a flying king, in the search for threats.
     let rays = if rules.flying_kings && takes_a_ply(cutter, section.unit().balance, Metric::Wld) {
         rules.board.squares() * rules.board.width() / 3
@@ -43,6 +44,12 @@ fn list_bytes(cutter: Cutter, section: Section) -> u128 {
         0
     };
     u128::from(own.end - own.start) * (96 + 24 * army.pieces() + steps + rays) as u128
+}
+
+/// The three planes of a search for escapes, and three of replies, whose rows are whole chunks.
+fn escape_bytes(cutter: Cutter, section: Section) -> u128 {
+    let [rows, columns] = cutter.lanes(section).map(|lanes| u128::from(lanes.end - lanes.start));
+    3 * rows * (columns + columns.next_multiple_of(512)) / 8
 }
 
 /// The memory that `windows` take, and the extra that restoring the largest of their sections needs.
@@ -108,6 +115,10 @@ pub(crate) fn footprint(cutter: Cutter, task: Task) -> Footprint {
         (cells * captured / 8 + restoring, held)
     };
     let solving = (cells * solved + tile * tile_bits * attacks) / 8;
+    let leaves_out_threats = task.metric == Metric::Wld && takes_a_ply(cutter, unit.balance, metric);
+    let escapes = unit.sections().filter(|_| leaves_out_threats).map(|section| escape_bytes(cutter, section));
+    // Beside the results, the rows of them for crownings, and the quiet cells.
+    let solving = solving.max(cells * 4 / 8 + escapes.max().unwrap_or(0));
     let phases = unit.sections().map(captures).chain([(restoring, 0), (solving, 0)]);
     let (working, peak) =
         phases.fold((0, 0), |(working, peak), (own, inputs)| (own.max(working), (own + inputs).max(peak)));

@@ -24,7 +24,13 @@ pub(super) fn jobs(cutter: Cutter, tasks: &[Task], built: &[Task]) -> Vec<Job> {
         needs.extend(place.min(in_turn).checked_sub(1));
         let cells: u128 = task.unit.sections().map(|section| cutter.cells(section)).sum();
         let microseconds = cells as f64 * rates(cutter, task.unit.balance, task.metric).0 * 1e6;
-        Job { task, inputs, footprint: cost::footprint(cutter, task), work: microseconds as u64 + 1, needs }
+        Job {
+            task,
+            reads: task.reads(&inputs),
+            footprint: cost::footprint(cutter, task),
+            work: microseconds as u64 + 1,
+            needs,
+        }
     };
     tasks.iter().enumerate().map(job).collect()
 }

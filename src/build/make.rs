@@ -8,6 +8,7 @@ use crate::index::Section;
 use crate::matrix::{BitMatrix, Simd, with_simd};
 use crate::sections::Sections;
 use crate::solver::captures::Pass;
+use crate::solver::needs::Rows;
 use crate::solver::results::{self, Player};
 use crate::solver::{Axes, AxisPair, Captures, InnerManMoves, Planes, QuietMoves, dtc, dtw};
 use crate::store::{Metric, NewSection, Summary, TableError, Tally, assemble};
@@ -66,7 +67,9 @@ impl<'a, S: Simd> Maker<'a, S> {
         let fetch = |section| self.sections.gains(section);
         let mut players = Vec::new();
         let mut scores = Vec::new();
-        for (moves, &axes) in self.quiet_moves(InnerManMoves::Steps, fetch)?.into_iter().zip(&self.sides) {
+        let moves =
+            self.quiet_moves(InnerManMoves::Steps, |next, rows| self.sections.rows_of_gains(next, rows))?;
+        for (moves, &axes) in moves.into_iter().zip(&self.sides) {
             let (quiet, of_captures) = Pass::new(self.sections.kernel, axes).scores(fetch)?;
             players.push(dtw::Player { moves, quiet });
             scores.push(of_captures);
@@ -74,7 +77,7 @@ impl<'a, S: Simd> Maker<'a, S> {
         let (gains, distances) = dtw::solve(self.simd, &players, scores);
         drop(players);
         for (axes, gains) in self.sides.iter().zip(gains) {
-            self.sections.keep(axes.section, Metric::Dtw, gains);
+            self.sections.keep_solved(axes.section, Metric::Dtw, gains);
         }
         let sources =
             distances.iter().zip(&self.sides).map(|(dtw::Distances { grid, .. }, axes)| code::Distances {
@@ -110,7 +113,7 @@ impl<'a, S: Simd> Maker<'a, S> {
     fn quiet_moves<T: Send + Sync>(
         &self,
         inner: InnerManMoves,
-        fetch: impl Fn(Section) -> Result<Arc<T>, TableError>,
+        fetch: impl Fn(Section, Rows) -> Result<Arc<T>, TableError>,
     ) -> Result<Vec<QuietMoves<'a, T>>, TableError> {
         self.sides.iter().map(|&axes| QuietMoves::new(self.sections.kernel, axes, inner, &fetch)).collect()
     }
@@ -122,7 +125,8 @@ impl<'a, S: Simd> Maker<'a, S> {
         inner: InnerManMoves,
         captures: impl Fn(usize) -> Result<Captures, TableError>,
     ) -> Result<Vec<Player<'a>>, TableError> {
-        let moves = self.quiet_moves(inner, |section| self.sections.planes(section, metric))?;
+        let moves =
+            self.quiet_moves(inner, |next, rows| self.sections.rows_of_planes((next, metric), rows))?;
         let player = |(side, moves)| Ok(Player { moves, captures: captures(side)? });
         moves.into_iter().enumerate().map(player).collect()
     }
@@ -136,11 +140,12 @@ impl<'a, S: Simd> Maker<'a, S> {
         // The moves keep their sections in memory, which leaving out threats reads again.
         let (_moves, quiet): (Vec<_>, Vec<_>) =
             players.into_iter().map(|player| (player.moves, player.captures.quiet)).unzip();
-        let keep = |(axes, planes): (&Axes, Planes)| self.sections.keep(axes.section, metric, planes);
+        let keep = |(axes, planes): (&Axes, Planes)| self.sections.keep_solved(axes.section, metric, planes);
         let solved: Vec<Arc<Planes>> = self.sides.iter().zip(solved).map(keep).collect();
-        let fetch = |section: Section| match self.sides.iter().position(|axes| axes.section == section) {
+        let fetch = |section: Section, rows| match self.sides.iter().position(|axes| axes.section == section)
+        {
             Some(side) => Ok(solved[side].clone()),
-            None => self.sections.unthreatened_planes(section),
+            None => self.sections.unthreatened_rows(section, rows),
         };
         let code = |((&axes, quiet), planes): ((&Axes, BitMatrix), &Arc<Planes>)| {
             let positions = axes.positions(self.simd);

@@ -11,7 +11,7 @@ use rayon::ThreadPool;
 use super::cost::Footprint;
 use super::{BuildError, Task};
 use crate::matrix::Recycling;
-use crate::sections::{Input, Sections};
+use crate::sections::{Read, Sections};
 
 /// How often progress is reported while no job finishes.
 const TICK: Duration = Duration::from_millis(100);
@@ -36,7 +36,7 @@ pub struct Progress {
 pub(super) struct Job {
     pub task: Task,
     /// The sections that it reads, so that the cache keeps them.
-    pub inputs: Vec<Input>,
+    pub reads: Vec<Read>,
     pub footprint: Footprint,
     /// Its share of the time.
     pub work: u64,
@@ -76,7 +76,7 @@ impl<'a> Schedule<'a> {
     pub fn new(sections: &'a Sections, jobs: &'a [Job], memory: u128) -> Self {
         let mut dependants = vec![Vec::new(); jobs.len()];
         for (place, job) in jobs.iter().enumerate() {
-            sections.cache.expect(place, &job.inputs);
+            sections.cache.expect(place, &job.reads);
             job.needs.iter().for_each(|&need| dependants[need].push(place));
         }
         Self {
@@ -144,7 +144,7 @@ impl<'a> Schedule<'a> {
                 }
                 let Ok((place, made)) = receiver.recv_timeout(TICK) else { continue };
                 self.running.remove(&place);
-                self.sections.cache.release(place, &self.jobs[place].inputs);
+                self.sections.cache.release(place, &self.jobs[place].reads);
                 match made.unwrap_or_else(|payload| panic::resume_unwind(payload)) {
                     Ok(made) => unpublished.push((place, made)),
                     Err(error) => drop(failure.get_or_insert(error)),

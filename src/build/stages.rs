@@ -26,7 +26,7 @@ pub fn each(
         let maker = Maker { simd, sections, sides: pair.both_ways() };
         let captures = |side: usize| sections.captures(maker.sides[side], Metric::Wld);
         let players = maker.players(Metric::Wld, InnerManMoves::Steps, captures)?;
-        let fetch = |next| sections.planes(next, Metric::Wld);
+        let fetch = |next, rows| sections.rows_of_planes((next, Metric::Wld), rows);
         let quiet = &players[0].captures.quiet;
         time("captures", &|| drop(black_box(captures(0))));
         time("seeding", &|| results::seed_all(simd, &players[0], &replies));

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
 use crate::index::{Balance, Cutter, Unit};
-use crate::sections::{Form, Input};
-use crate::solver::needs::{self, Window};
+use crate::sections::{Form, Input, Read};
+use crate::solver::needs::{self, Rows, Window};
 use crate::store::Metric;
 
 /// The work that makes one file. It shows as that file's name.
@@ -51,6 +51,17 @@ impl Task {
         inputs.sort_unstable();
         inputs.dedup();
         inputs
+    }
+
+    /// What building it reads of its [`Task::inputs`].
+    pub(super) fn reads(self, inputs: &[Input]) -> Vec<Read> {
+        let own = self.unit.balance;
+        let read = |&input @ (section, _): &Input| {
+            let pieces = section.slice.mover.pieces() + section.slice.foe.pieces();
+            let crowns = pieces == own.pieces() && section.unit().balance != own;
+            Read(input, if crowns { Rows::Crownings } else { Rows::All })
+        };
+        inputs.iter().map(read).collect()
     }
 
     /// The tasks that must be finished first, in order, given its [`Task::inputs`].

@@ -250,6 +250,17 @@ impl ArmyIndex {
         group.first_lane + (segment - group.first_segment) * self.segment_stride
     }
 
+    /// The sets of men before `lane`, which is the first of one or the end of all.
+    #[cfg(feature = "build")]
+    pub fn men_sets_before(&self, lane: u64) -> u64 {
+        let groups = self.groups.partition_point(|group| group.first_lane <= lane);
+        let (group, earlier) = self.groups[..groups].split_last().expect("the first group starts at lane 0");
+        let within = lane - group.first_lane;
+        let in_group = within / self.segment_stride * self.men_sets_per_segment.value
+            + within % self.segment_stride / self.lanes_per_men;
+        earlier.iter().map(|group| group.men_sets).sum::<u64>() + in_group.min(group.men_sets)
+    }
+
     pub fn lanes_of(&self, segments: &Range<u64>) -> Range<u64> {
         self.first_lane(segments.start)..self.first_lane(segments.end)
     }

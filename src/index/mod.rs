@@ -6,6 +6,8 @@
 
 mod army_index;
 mod binomial;
+#[cfg(feature = "build")]
+mod crownings;
 mod cut;
 mod divisor;
 mod material;
@@ -16,6 +18,8 @@ mod slice_index;
 mod word;
 
 pub(crate) use army_index::ArmyIndex;
+#[cfg(feature = "build")]
+pub(crate) use crownings::Crownings;
 pub use cut::Unit;
 pub(crate) use cut::{Cut, Cutter, Section};
 pub use material::{Army, Balance, MAX_PIECES, MaterialError, Slice};

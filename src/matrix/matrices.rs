@@ -75,6 +75,13 @@ impl BitMatrix {
         self
     }
 
+    /// A matrix of these `rows` alone.
+    pub fn picked(&self, rows: &[Range<usize>]) -> Self {
+        let mut picked = Self::stale(rows.iter().map(Range::len).sum(), self.width);
+        copy_rows(self.words(), self.width, rows, picked.words_mut());
+        picked
+    }
+
     pub fn count_ones(&self) -> u64 {
         let count = |words: &[u64]| {
             Cpu::detect().run(
@@ -170,6 +177,13 @@ impl Grid {
         bytemuck::cast_slice_mut(&mut self.words)
     }
 
+    /// A grid of these `rows` alone.
+    pub fn picked(&self, rows: &[Range<usize>]) -> Self {
+        let mut picked = Self::stale(rows.iter().map(Range::len).sum(), self.width);
+        copy_rows(self.groups(), self.width, rows, picked.groups_mut());
+        picked
+    }
+
     /// The transpose. The number of rows must be a multiple of 64.
     pub fn transposed<S: Simd>(&self, simd: S) -> Self {
         let width = self.width();
@@ -194,6 +208,14 @@ impl Grid {
             );
         });
         turned
+    }
+}
+
+fn copy_rows<T: Copy>(matrix: &[T], width: usize, rows: &[Range<usize>], mut out: &mut [T]) {
+    for rows in rows {
+        let (first, rest) = out.split_at_mut(rows.len() * width);
+        first.copy_from_slice(&matrix[rows.start * width..rows.end * width]);
+        out = rest;
     }
 }
 

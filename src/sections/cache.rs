@@ -4,8 +4,9 @@ use std::any::Any;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Form, Input, Scratch};
+use super::{Form, Input, Read, Scratch};
 use crate::solver::Planes;
+use crate::solver::needs::Rows;
 
 /// Smaller sections stay until their room is wanted, since restoring others may need them.
 const KEPT_UNPLANNED_BYTES: u64 = 4 << 20;
@@ -23,9 +24,9 @@ struct Entry {
 
 #[derive(Debug, Default)]
 struct State {
-    entries: HashMap<Input, Entry>,
+    entries: HashMap<Read, Entry>,
     /// The unfinished tasks that read each section, by their place in the plan.
-    readers: HashMap<Input, BTreeSet<usize>>,
+    readers: HashMap<Read, BTreeSet<usize>>,
     allowed_bytes: u64,
     /// The place of the task that finished last.
     reached: usize,
@@ -43,52 +44,64 @@ impl SectionCache {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn get<T: Any + Send + Sync>(&self, input: Input, form: Form) -> Option<Arc<T>> {
-        self.state().entries.get(&input).filter(|entry| entry.form >= form)?.values.clone().downcast().ok()
+    pub(super) fn get<T: Any + Send + Sync>(&self, read: impl Into<Read>, form: Form) -> Option<Arc<T>> {
+        self.state()
+            .entries
+            .get(&read.into())
+            .filter(|entry| entry.form >= form)?
+            .values
+            .clone()
+            .downcast()
+            .ok()
     }
 
     /// Notes that `input` was read to restore another section.
     pub(super) fn linger(&self, input: Input) {
-        self.state().entries.entry(input).and_modify(|entry| entry.lingers = LINGERING_TASKS);
+        self.state().entries.entry(input.into()).and_modify(|entry| entry.lingers = LINGERING_TASKS);
     }
 
     pub(super) fn insert<T: Any + Send + Sync>(
         &self,
-        input: Input,
+        read: Read,
         form: Form,
         values: T,
         bytes: u64,
     ) -> Arc<T> {
         let values = Arc::new(values);
         let mut state = self.state();
-        if state.entries.get(&input).is_none_or(|entry| entry.form <= form) {
-            state.entries.insert(input, Entry { values: values.clone(), bytes, form, lingers: 0 });
+        if state.entries.get(&read).is_none_or(|entry| entry.form <= form) {
+            state.entries.insert(read, Entry { values: values.clone(), bytes, form, lingers: 0 });
         }
         self.trim(state);
         values
     }
 
-    /// Notes that the task at `place` in the plan will read `inputs`.
-    pub fn expect(&self, place: usize, inputs: &[Input]) {
+    /// Notes that the task at `place` in the plan will make these `reads`.
+    pub fn expect(&self, place: usize, reads: &[impl Into<Read> + Copy]) {
         let mut state = self.state();
-        for &input in inputs {
-            state.readers.entry(input).or_default().insert(place);
+        for &read in reads {
+            state.readers.entry(read.into()).or_default().insert(place);
         }
     }
 
+    pub(super) fn is_expected(&self, read: Read) -> bool {
+        self.state().readers.contains_key(&read)
+    }
+
     /// Notes that the task at `place` has finished, and drops the large sections that nothing more will read.
-    pub fn release(&self, place: usize, inputs: &[Input]) {
+    pub fn release(&self, place: usize, reads: &[impl Into<Read> + Copy]) {
         let State { entries, readers, reached, .. } = &mut *self.state();
         *reached = place;
-        for input in inputs {
-            if readers.get_mut(input).is_some_and(|places| places.remove(&place) && places.is_empty()) {
-                readers.remove(input);
-                self.scratch.iter().for_each(|scratch| scratch.forget(*input));
+        for read in reads.iter().map(|&read| read.into()) {
+            if readers.get_mut(&read).is_some_and(|places| places.remove(&place) && places.is_empty()) {
+                readers.remove(&read);
+                self.scratch.iter().for_each(|scratch| scratch.forget(read));
             }
         }
-        entries.retain(|input, entry| {
+        entries.retain(|read @ Read(_, rows), entry| {
             entry.lingers = entry.lingers.saturating_sub(1);
-            entry.bytes < KEPT_UNPLANNED_BYTES || entry.lingers > 0 || readers.contains_key(input)
+            let is_small = entry.bytes < KEPT_UNPLANNED_BYTES && *rows == Rows::All;
+            is_small || entry.lingers > 0 || readers.contains_key(read)
         });
     }
 
@@ -99,17 +112,17 @@ impl SectionCache {
         self.trim(state);
     }
 
-    /// The results of `input`, if they were dropped into the scratch directory.
-    pub(super) fn saved(&self, input: Input) -> Option<Planes> {
-        self.scratch.as_ref()?.load(input)
+    /// The results of `read`, if they were dropped into the scratch directory.
+    pub(super) fn saved(&self, read: impl Into<Read>) -> Option<Planes> {
+        self.scratch.as_ref()?.load(read.into())
     }
 
     fn trim(&self, mut state: MutexGuard<State>) {
         let still_needed = state.trim();
         drop(state);
-        for (input, entry) in still_needed {
+        for (read, entry) in still_needed {
             if let (Some(scratch), Some(planes)) = (&self.scratch, entry.values.downcast_ref()) {
-                scratch.save(input, planes);
+                scratch.save(read, planes);
             }
         }
     }
@@ -117,28 +130,28 @@ impl SectionCache {
 
 impl State {
     /// Drops entries until the rest fit, and gives those of them that are whole and still needed.
-    fn trim(&mut self) -> Vec<(Input, Entry)> {
+    fn trim(&mut self) -> Vec<(Read, Entry)> {
         let mut still_needed = Vec::new();
         let mut bytes: u64 = self.entries.values().map(|entry| entry.bytes).sum();
         if bytes <= self.allowed_bytes {
             return still_needed;
         }
-        let next_use = |input: &Input, entry: &Entry| {
-            let planned = self.readers.get(input).and_then(BTreeSet::first).copied();
+        let next_use = |read: &Read, entry: &Entry| {
+            let planned = self.readers.get(read).and_then(BTreeSet::first).copied();
             let guessed = (entry.lingers > 0)
                 .then(|| self.reached.saturating_add(LINGERING_TASKS * 3 / 2 - entry.lingers));
             planned.into_iter().chain(guessed).min().unwrap_or(usize::MAX)
         };
         let idle = self.entries.iter().filter(|(_, entry)| Arc::strong_count(&entry.values) == 1);
         let mut idle: Vec<_> =
-            idle.map(|(input, entry)| (next_use(input, entry), entry.bytes, *input)).collect();
+            idle.map(|(read, entry)| (next_use(read, entry), entry.bytes, *read)).collect();
         idle.sort_unstable();
         while bytes > self.allowed_bytes
-            && let Some((_, size, input)) = idle.pop()
+            && let Some((_, size, read)) = idle.pop()
         {
-            let entry = self.entries.remove(&input).filter(|entry| entry.form == Form::Whole);
+            let entry = self.entries.remove(&read).filter(|entry| entry.form == Form::Whole);
             still_needed
-                .extend(entry.filter(|_| self.readers.contains_key(&input)).map(|entry| (input, entry)));
+                .extend(entry.filter(|_| self.readers.contains_key(&read)).map(|entry| (read, entry)));
             bytes -= size;
         }
         still_needed

@@ -2,6 +2,7 @@
 //! exports. Files leave cells out, so a section is *restored* from its file and from others, and then cached.
 
 mod cache;
+mod crownings;
 mod decode;
 mod distances;
 mod ended;
@@ -11,6 +12,6 @@ mod restore;
 mod results;
 mod scratch;
 
-pub(crate) use input::{Form, Input, held_bytes};
+pub(crate) use input::{Form, Input, Read, held_bytes};
 pub(crate) use reader::Sections;
 pub(crate) use scratch::Scratch;

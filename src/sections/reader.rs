@@ -43,6 +43,6 @@ impl Sections {
         values: T,
     ) -> Arc<T> {
         let bytes = held_bytes(self.cutter().cells(section), metric);
-        self.cache.insert((section, metric), form, values, bytes as u64)
+        self.cache.insert((section, metric).into(), form, values, bytes as u64)
     }
 }

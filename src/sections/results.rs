@@ -26,7 +26,7 @@ impl Sections {
     }
 
     /// As [`Sections::planes`] of results without a limit, but threatened cells may mean nothing.
-    pub fn unthreatened_planes(&self, section: Section) -> Result<Arc<Planes>, TableError> {
+    pub(super) fn unthreatened_planes(&self, section: Section) -> Result<Arc<Planes>, TableError> {
         self.lingering_planes(section, Metric::Wld, Form::Stored)
     }
 
@@ -97,7 +97,7 @@ impl Sections {
     }
 
     fn with_threats(&self, stored: &Planes, axes: Axes) -> Result<Planes, TableError> {
-        let fetch = |next| self.unthreatened_planes(next);
+        let fetch = |next, rows| self.unthreatened_rows(next, rows);
         Ok(with_simd!(self.kernel, simd => Escapes::of(simd, axes, fetch)?.complete(simd, stored)))
     }
 

@@ -5,13 +5,13 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read as _, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempDir;
 
-use super::Input;
+use super::Read;
 use crate::matrix::BitMatrix;
 use crate::solver::Planes;
 
@@ -31,7 +31,7 @@ impl Saved {
 
 #[derive(Debug)]
 struct State {
-    saved: HashMap<Input, Saved>,
+    saved: HashMap<Read, Saved>,
     files_made: usize,
     free_bytes: u64,
 }
@@ -61,7 +61,7 @@ impl Scratch {
     }
 
     /// Keeps `planes`, if there is room.
-    pub(super) fn save(&self, input: Input, planes: &Planes) {
+    pub(super) fn save(&self, key: Read, planes: &Planes) {
         let mut state = self.state();
         let mut saved = Saved {
             number: state.files_made,
@@ -69,7 +69,7 @@ impl Scratch {
             width: planes.lost.width(),
             checksum: 0,
         };
-        if state.saved.contains_key(&input) || state.free_bytes < saved.bytes() {
+        if state.saved.contains_key(&key) || state.free_bytes < saved.bytes() {
             return;
         }
         state.files_made += 1;
@@ -77,7 +77,7 @@ impl Scratch {
         drop(state);
         saved.checksum = checksum(planes);
         if write(&self.path(saved), planes).is_ok() {
-            let twin = self.state().saved.insert(input, saved);
+            let twin = self.state().saved.insert(key, saved);
             twin.inspect(|&twin| self.delete(twin));
         } else {
             // The disk may be full, and the tables need it more.
@@ -86,15 +86,15 @@ impl Scratch {
         }
     }
 
-    /// What was saved of `input`, if it comes back as it was.
-    pub(super) fn load(&self, input: Input) -> Option<Planes> {
-        let saved = *self.state().saved.get(&input)?;
+    /// What was saved of `key`, if it comes back as it was.
+    pub(super) fn load(&self, key: Read) -> Option<Planes> {
+        let saved = *self.state().saved.get(&key)?;
         read(&self.path(saved), saved).ok().filter(|planes| checksum(planes) == saved.checksum)
     }
 
     /// Frees the room of a section that nothing more will read.
-    pub(super) fn forget(&self, input: Input) {
-        let saved = self.state().saved.remove(&input);
+    pub(super) fn forget(&self, key: Read) {
+        let saved = self.state().saved.remove(&key);
         saved.inspect(|&saved| self.delete(saved));
     }
 
@@ -139,7 +139,7 @@ mod tests {
         planes.not_won.words_mut()[127] = 5;
         let section =
             Unit { balance: Balance::smallest(crate::Variant::English), parts: [0, 0] }.first_section();
-        let [first, second] = [(section, Metric::Wld), (section, Metric::Limit(9))];
+        let [first, second] = [(section, Metric::Wld), (section, Metric::Limit(9))].map(Read::from);
         let scratch = Scratch::new(tempfile::tempdir().unwrap(), 3000);
         scratch.save(first, &planes);
         scratch.save(second, &planes);

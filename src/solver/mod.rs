@@ -17,5 +17,5 @@ mod values;
 
 pub(crate) use axis::{Axes, AxisPair};
 pub(crate) use move_lists::InnerManMoves;
-pub(crate) use quiet_moves::QuietMoves;
+pub(crate) use quiet_moves::{QuietMoves, steps_are_kept};
 pub(crate) use values::{Captures, Gains, Planes, score};

@@ -2,11 +2,16 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::axis::Axis;
 use super::values::part_of;
 use crate::game::{Color, Direction, Square};
-use crate::index::{ArmyIndex, Placement, Ranker};
+use crate::index::{ArmyIndex, Crownings, Placement, Ranker};
 use crate::matrix::{Kernel, Simd, ones, with_simd};
+
+/// Steps are listed for so many bands of 64 rows at a time, which lets threads share a large segment.
+const BLOCK_BANDS: usize = 64;
 
 /// A list for each row of a segment.
 #[derive(Debug)]
@@ -42,11 +47,30 @@ pub(super) struct Step {
     pub starts_ray: bool,
 }
 
+/// The steps of the rows of a segment.
+#[derive(Debug)]
+pub(super) struct Steps {
+    blocks: Vec<Lists<Step>>,
+    /// Whether every row has its list, and is among the steps of each row in that.
+    pub are_reversible: bool,
+}
+
+impl Steps {
+    /// The lists of the 64 rows of a `band`, by their place in it.
+    #[inline(always)]
+    pub fn of_band<'s>(&'s self, band: usize) -> impl Fn(usize) -> &'s [Step] {
+        let lists = &self.blocks[band / BLOCK_BANDS];
+        #[inline(always)]
+        move |bit| lists.of(band % BLOCK_BANDS * 64 + bit)
+    }
+}
+
 /// A man's move to a row that is settled before the tile is.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Exit {
     /// An index into [`super::quiet_moves::QuietMoves::sources`].
     pub source: u32,
+    /// A crowning counts only the [`Rows::Crownings`](super::needs::Rows).
     pub row: u32,
 }
 
@@ -72,8 +96,12 @@ impl Lister<'_> {
     }
 
     /// The steps of the rows that are set in `needed`. Other rows must not be asked for.
-    pub fn steps(&self, segment: usize, needed: &[u64]) -> Lists<Step> {
-        with_simd!(self.kernel, simd => simd.run(#[inline(always)] || self.list_steps(segment, needed)))
+    pub fn steps(&self, segment: usize, needed: &[u64]) -> Steps {
+        let list = |(block, needed)| with_simd!(self.kernel, simd => simd.run(#[inline(always)] || self.list_steps(segment, block, needed)));
+        let blocks = needed.par_chunks(BLOCK_BANDS).enumerate().map(list).collect();
+        let kings_alone = !self.own.segment_mixes_tempos(segment) || self.inner == InnerManMoves::Exits;
+        let has_all = needed.iter().all(|&rows| rows == !0);
+        Steps { blocks, are_reversible: kings_alone && has_all && !self.own.index.has_runs() }
     }
 
     /// Calls `visit` with each move of the men: its ends, the placement after it, and whether it crowns.
@@ -105,6 +133,7 @@ impl Lister<'_> {
         let army = self.own.index.army();
         let mut exits = Lists::new(lanes.len(), lanes.len() * 2 * usize::from(army.men));
         let crowned_index = army.crowned().map(|army| ArmyIndex::of(self.own.variant, army));
+        let crownings = army.crowned().map(|army| Crownings::new(self.own.variant, army));
         let mut men_moves = Vec::new();
         let mut ranker = Ranker::new();
         if army.men == 0 {
@@ -123,8 +152,12 @@ impl Lister<'_> {
                         // The lanes of one set of men are all in one part.
                         let starts = parts[usize::from(crowns)];
                         let part = part_of(starts, first_lane);
+                        let row = match crownings.filter(|_| crowns) {
+                            Some(crownings) => crownings.rows(starts[part]..first_lane),
+                            None => first_lane - starts[part],
+                        };
                         let source = part + if crowns { parts[0].len().saturating_sub(1) } else { 0 };
-                        let first = Exit { source: source as u32, row: (first_lane - starts[part]) as u32 };
+                        let first = Exit { source: source as u32, row: row as u32 };
                         men_moves.push((ends, after, first));
                     }
                 },
@@ -134,10 +167,11 @@ impl Lister<'_> {
                 for &([from, to], after, first) in
                     men_moves.iter().filter(|([_, to], ..)| ranker.is_empty(*to))
                 {
-                    let rank = if after.kings.is_empty() {
-                        ranker.after_man_step(from, to)
-                    } else {
-                        ArmyIndex::king_rank(Placement { kings: placement.kings | after.kings, ..after })
+                    let rank = match crownings.filter(|_| !after.kings.is_empty()) {
+                        Some(crownings) => {
+                            crownings.rank(Placement { kings: placement.kings | after.kings, ..after })
+                        }
+                        None => ranker.after_man_step(from, to),
                     };
                     exits.items.push(Exit { row: first.row + rank as u32, ..first });
                 }
@@ -148,20 +182,22 @@ impl Lister<'_> {
     }
 
     #[inline(always)]
-    fn list_steps(&self, segment: usize, needed: &[u64]) -> Lists<Step> {
+    fn list_steps(&self, segment: usize, block: usize, needed: &[u64]) -> Lists<Step> {
         let rules = self.own.variant.rules();
         let index = self.own.index;
         let lanes = self.own.segment_lanes(segment);
         let (reach, most) =
             if rules.flying_kings { (usize::MAX, 2 * rules.board.width() - 3) } else { (1, 4) };
         let rows: usize = needed.iter().map(|rows| rows.count_ones() as usize).sum();
-        let mut steps = Lists::new(lanes.len(), rows * most * usize::from(index.army().kings));
+        let mut steps = Lists::new(64 * needed.len(), rows * most * usize::from(index.army().kings));
         let placements = &self.own.placements[lanes.clone()];
         let men_stay = self.own.segment_mixes_tempos(segment);
         let mut ranker = Ranker::new();
         for (band, &rows) in needed.iter().enumerate() {
             for row in ones(rows).map(|bit| band * 64 + bit) {
                 steps.starts.resize(row + 1, steps.items.len() as u32);
+                let row = 64 * BLOCK_BANDS * block + row;
+                let first_step = steps.items.len();
                 let placement = placements[row];
                 ranker.set::<true, false>(placement);
                 let run = self.own.run(lanes.start + row);
@@ -189,6 +225,11 @@ impl Lister<'_> {
                         let row = (!crowns).then(|| self.step_row(&lanes, index.lane(after))).flatten();
                         steps.items.extend(row.map(|row| Step { row, to, starts_ray: true }));
                     });
+                }
+                if let Some(&last) = steps.items[first_step..].last().filter(|_| !rules.flying_kings) {
+                    // Lists of one length cost a few loads more, and save a mispredicted branch each time.
+                    let end = first_step + most * usize::from(index.army().kings);
+                    steps.items.resize(end.max(steps.items.len()), last);
                 }
                 steps.end_row();
             }

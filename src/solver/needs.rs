@@ -32,6 +32,23 @@ impl Window {
     }
 }
 
+/// Which rows of a solved section are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Rows {
+    All,
+    /// Only those of [`Crownings`](crate::index::Crownings), one after the other. Most sections wait a long time for
+    /// the men that will crown into them, and this is all that has to be kept.
+    Crownings,
+}
+
+impl Rows {
+    /// Those that the moves of `section` need of a section that they lead to.
+    pub fn of(section: Section, next: Section) -> Self {
+        let Slice { mover, foe } = section.slice;
+        if next.slice.mover == foe && next.slice.foe != mover { Self::Crownings } else { Self::All }
+    }
+}
+
 /// Where moves lead: with the mover's army as it was, and with a man crowned.
 pub(crate) type Destinations = [Option<Window>; 2];
 

@@ -1,16 +1,24 @@
 //! The moves without a capture, as changes of row.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::axis::{Axes, Axis};
-use super::move_lists::{Exit, InnerManMoves, Lister, Lists, Step};
-use super::needs;
+use super::move_lists::{Exit, InnerManMoves, Lister, Lists, Steps};
+use super::needs::{self, Rows};
 use super::values::View;
-use crate::index::Section;
+use crate::index::{Cutter, Section};
 use crate::matrix::Kernel;
 use crate::store::TableError;
+
+/// Whether the steps of all rows are listed once. Against a foe of one small segment they are used little, and men's
+/// moves decide most rows before any is needed.
+pub(crate) fn steps_are_kept(cutter: Cutter, section: Section) -> bool {
+    let [_, foe] = cutter.cuts(section.slice);
+    let is_small = foe.segments(section.foe_part).count() == 1 && foe.lanes(section.foe_part).count() <= 512;
+    !is_small || section.slice.mover.men == 0
+}
 
 /// The quiet moves of one side of a unit, and the sections that they lead to.
 pub(crate) struct QuietMoves<'a, T> {
@@ -20,7 +28,8 @@ pub(crate) struct QuietMoves<'a, T> {
     /// Without a new king, and with one.
     views: [Option<View<T>>; 2],
     exits: Vec<Lists<Exit>>,
-    steps: Vec<OnceLock<Arc<Lists<Step>>>>,
+    /// Empty unless they are [`kept`](steps_are_kept).
+    steps: Vec<Arc<Steps>>,
 }
 
 impl<'a, T: Send + Sync> QuietMoves<'a, T> {
@@ -29,9 +38,11 @@ impl<'a, T: Send + Sync> QuietMoves<'a, T> {
         kernel: Kernel,
         Axes { cutter, section, own, foe }: Axes<'a>,
         inner: InnerManMoves,
-        fetch: impl Fn(Section) -> Result<Arc<T>, TableError>,
+        fetch: impl Fn(Section, Rows) -> Result<Arc<T>, TableError>,
     ) -> Result<Self, TableError> {
-        let fetch = |needed: Section| (needed != section.reversed()).then(|| fetch(needed)).transpose();
+        let fetch = |needed: Section| {
+            (needed != section.reversed()).then(|| fetch(needed, Rows::of(section, needed))).transpose()
+        };
         let [same, crowned] = needs::of_man_moves(cutter, section)
             .map(|window| window.map(|window| View::fetch(cutter, &window, fetch)));
         let views = [same.transpose()?, crowned.transpose()?];
@@ -39,7 +50,12 @@ impl<'a, T: Send + Sync> QuietMoves<'a, T> {
         let parts = views.each_ref().map(|view| view.as_ref().map_or(&[][..], View::row_starts));
         let exits =
             (0..own.segment_count()).into_par_iter().map(|segment| lister.exits(segment, parts)).collect();
-        let steps = (0..own.segment_count()).map(|_| OnceLock::new()).collect();
+        let kept = if steps_are_kept(cutter, section) { own.segment_count() } else { 0 };
+        let all_rows = |segment| vec![!0; own.segment_lanes(segment).len() / 64];
+        let steps = (0..kept)
+            .into_par_iter()
+            .map(|segment| Arc::new(lister.steps(segment, &all_rows(segment))))
+            .collect();
         Ok(Self { own, foe, lister, views, exits, steps })
     }
 
@@ -66,16 +82,8 @@ impl<'a, T: Send + Sync> QuietMoves<'a, T> {
         sources
     }
 
-    /// The steps of `segment`. Against a foe of one segment they are used once, so only the rows that are set in
-    /// `needed` get theirs.
-    pub(super) fn steps(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> Arc<Lists<Step>> {
-        let list = |rows: Vec<u64>| Arc::new(self.lister.steps(segment, &rows));
-        if self.foe.segment_count() == 1 {
-            list(needed())
-        } else {
-            self.steps[segment]
-                .get_or_init(|| list(vec![!0; self.own.segment_lanes(segment).len() / 64]))
-                .clone()
-        }
+    /// The steps of `segment`, or at least of the rows that are set in `needed`.
+    pub(super) fn steps(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> Arc<Steps> {
+        self.steps.get(segment).cloned().unwrap_or_else(|| Arc::new(self.lister.steps(segment, &needed())))
     }
 }

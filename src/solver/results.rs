@@ -5,7 +5,7 @@
 
 use super::blocked::{blocked_side_wins, find_blocked};
 use super::quiet_moves::QuietMoves;
-use super::tile::{Half, Role, Seeds};
+use super::tile::{Half, Role, Seeds, tiles};
 use super::values::{Captures, Planes};
 use crate::matrix::{BitMatrix, Simd};
 
@@ -70,38 +70,35 @@ fn attack<S: Simd>(simd: S, attacker: &Player, defender: &Player) -> (BitMatrix,
     let mut lost = BitMatrix::stale(own.lanes(), foe.width());
     let mut attack = Half::default();
     let mut defence = Half::default();
-    // A man's move leads to an earlier segment, so this order solves each tile after those that it needs.
-    for segment in 0..own.segment_count() {
-        for foe_segment in 0..foe.segment_count() {
-            attack.reset(simd, Role::Attacker, [own, foe], [segment, foe_segment]);
-            defence.reset(simd, Role::Defender, [foe, own], [foe_segment, segment]);
-            if blocked_side_wins(own) {
-                find_blocked([own, foe], &attacker.captures.quiet, &mut attack);
-                attack.hand_over(simd, &mut defence);
-                // Seeding forgets that these were found, and keeps them from being lost.
-                find_blocked([foe, own], &defender.captures.quiet, &mut defence);
-            }
-            attacker.seed(simd, &mut attack, segment, &attacker.captures.quiet, &lost);
-            defender.seed(simd, &mut defence, foe_segment, &defender.captures.quiet, &not_won);
+    for [segment, foe_segment] in tiles(own, foe) {
+        attack.reset(simd, Role::Attacker, [own, foe], [segment, foe_segment]);
+        defence.reset(simd, Role::Defender, [foe, own], [foe_segment, segment]);
+        if blocked_side_wins(own) {
+            find_blocked([own, foe], &attacker.captures.quiet, &mut attack);
             attack.hand_over(simd, &mut defence);
-
-            let defender_steps = defender.moves.steps(foe_segment, || defence.open_rows());
-            let mut attacker_steps = None;
-            loop {
-                defence.pull(simd, &defender_steps);
-                if !defence.hand_over(simd, &mut attack) {
-                    break;
-                }
-                let steps = attacker_steps
-                    .get_or_insert_with(|| attacker.moves.steps(segment, || attack.open_rows()));
-                attack.pull(simd, steps);
-                if !attack.hand_over(simd, &mut defence) {
-                    break;
-                }
-            }
-            attack.store(simd, &mut lost, false);
-            defence.store(simd, &mut not_won, false);
+            // Seeding forgets that these were found, and keeps them from being lost.
+            find_blocked([foe, own], &defender.captures.quiet, &mut defence);
         }
+        attacker.seed(simd, &mut attack, segment, &attacker.captures.quiet, &lost);
+        defender.seed(simd, &mut defence, foe_segment, &defender.captures.quiet, &not_won);
+        attack.hand_over(simd, &mut defence);
+
+        let defender_steps = defender.moves.steps(foe_segment, || defence.open_rows());
+        let mut attacker_steps = None;
+        loop {
+            defence.pull(simd, &defender_steps);
+            if !defence.hand_over(simd, &mut attack) {
+                break;
+            }
+            let steps =
+                attacker_steps.get_or_insert_with(|| attacker.moves.steps(segment, || attack.open_rows()));
+            attack.pull(simd, steps);
+            if !attack.hand_over(simd, &mut defence) {
+                break;
+            }
+        }
+        attack.store(simd, &mut lost, false);
+        defence.store(simd, &mut not_won, false);
     }
     (not_won, lost)
 }

@@ -12,7 +12,7 @@ use crate::build::cost::{self, BASE_BYTES};
 use crate::build::make::make;
 use crate::build::{BuildError, Builder, Task, files, lists};
 use crate::matrix::Recycling;
-use crate::sections::{Input, Sections};
+use crate::sections::{Read, Sections};
 use crate::store::{TableError, UnitFile};
 
 /// Where workers write files before naming them. A local build, which clears its own leftovers, does not look here.
@@ -39,9 +39,9 @@ struct Load {
     /// What the running tasks allocate for themselves.
     working_bytes: u128,
     /// The latest tasks' places in the cache's plan, and the sections that they read and wrote.
-    recent: VecDeque<(usize, Vec<Input>)>,
+    recent: VecDeque<(usize, Vec<Read>)>,
     /// The unfinished tasks that it has been told to expect, in order, with their places and what they read.
-    foreseen: Vec<(usize, Task, Vec<Input>)>,
+    foreseen: Vec<(usize, Task, Vec<Read>)>,
 }
 
 /// A running task's share of the memory, which it gives back however it ends.
@@ -100,7 +100,7 @@ impl Worker {
         }
         let inputs = task.inputs(directory.cutter);
         task.needs(directory.cutter, &inputs).into_iter().try_for_each(|need| self.require(need))?;
-        let _reservation = self.reserve(task, inputs)?;
+        let _reservation = self.reserve(task, task.reads(&inputs))?;
         let bytes = self.pool.install(|| make(&self.sections, task))?;
         self.store(&path, &bytes)?;
         Ok(Some(bytes.len() as u64))
@@ -112,11 +112,12 @@ impl Worker {
         let Sections { cache, directory, .. } = &self.sections;
         let mut load = self.load();
         let first = load.foreseen.last().map_or(0, |&(place, ..)| place + 1);
-        let foreseen =
-            (first..).zip(tasks).map(|(place, &task)| (place, task, task.inputs(directory.cutter)));
+        let foreseen = (first..)
+            .zip(tasks)
+            .map(|(place, &task)| (place, task, task.reads(&task.inputs(directory.cutter))));
         let before = std::mem::replace(&mut load.foreseen, foreseen.collect());
-        load.foreseen.iter().for_each(|(place, _, inputs)| cache.expect(*place, inputs));
-        before.iter().for_each(|(place, _, inputs)| cache.release(*place, inputs));
+        load.foreseen.iter().for_each(|(place, _, reads)| cache.expect(*place, reads));
+        before.iter().for_each(|(place, _, reads)| cache.release(*place, reads));
     }
 
     /// Removes the half-written files of workers that were killed. A live worker that loses one writes it again.
@@ -153,7 +154,7 @@ impl Worker {
     }
 
     /// Makes room for `task`, and marks its sections as the last to be dropped.
-    fn reserve(&self, task: Task, mut inputs: Vec<Input>) -> Result<Reservation<'_>, BuildError> {
+    fn reserve(&self, task: Task, mut reads: Vec<Read>) -> Result<Reservation<'_>, BuildError> {
         let cache = &self.sections.cache;
         let footprint = cost::footprint(self.sections.directory.cutter, task);
         if BASE_BYTES + footprint.peak > self.memory {
@@ -167,22 +168,22 @@ impl Worker {
         );
         if let Some(at) = load.foreseen.iter().position(|&(_, foreseen, _)| foreseen == task) {
             // Earlier ones may have been run by other workers.
-            for (place, _, inputs) in
+            for (place, _, reads) in
                 load.foreseen.extract_if(..at, |(_, earlier, _)| self.file(*earlier).exists())
             {
-                cache.release(place, &inputs);
+                cache.release(place, &reads);
             }
             return Ok(Reservation(self, footprint.working));
         }
         // The cache keeps what its plan reads soonest. For a task that was not foreseen, it gets the past, backwards.
         let place = load.recent.back().map_or(usize::MAX, |&(place, _)| place) - 1;
-        inputs.extend(task.unit.sections().map(|section| (section, task.metric)));
-        cache.expect(place, &inputs);
-        load.recent.push_back((place, inputs));
+        reads.extend(task.unit.sections().map(|section| Read::from((section, task.metric))));
+        cache.expect(place, &reads);
+        load.recent.push_back((place, reads));
         if load.recent.len() > REMEMBERED_TASKS
-            && let Some((place, inputs)) = load.recent.pop_front()
+            && let Some((place, reads)) = load.recent.pop_front()
         {
-            cache.release(place, &inputs);
+            cache.release(place, &reads);
         }
         Ok(Reservation(self, footprint.working))
     }

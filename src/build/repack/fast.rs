@@ -76,7 +76,7 @@ impl<S: Simd> Conversion<'_, S> {
         self.require(count(&planes.lost) == summary.losses.count)?;
         self.require(count(&planes.not_won) == summary.positions - summary.wins.count)?;
         let [quiet, _] = quiet_and_capturing(self.simd, axes.own, axes.foe);
-        let fetch = |next| self.sections.unthreatened_planes(next);
+        let fetch = |next, rows| self.sections.unthreatened_rows(next, rows);
         Ok(code::results(self.simd, axes, self.task.metric, &planes, &quiet, fetch)?)
     }
 

@@ -12,7 +12,7 @@ use crate::build::schedule::{Job, Work};
 use crate::build::{BuildError, Task, files};
 use crate::codec::model::encode::training_bytes;
 use crate::index::{Balance, Cutter};
-use crate::sections::{Input, Sections};
+use crate::sections::{Input, Read, Sections};
 use crate::store::{Directory, FORMAT_VERSION, Metric, TableError, UnitFile};
 
 /// The bits for each cell of a unit that hold its old and new results, beside what restoring it takes.
@@ -66,7 +66,13 @@ fn job(cutter: Cutter, task: Task) -> Job {
     // Its own sections and their successors are restored, which reads what their captures lead to.
     let own_sections = task.unit.sections().map(|section| (section, task.input_metric()));
     let inputs: BTreeSet<Input> = task.inputs(cutter).into_iter().chain(own_sections).collect();
-    Job { task, inputs: inputs.into_iter().collect(), footprint, work: cells as u64, needs: Vec::new() }
+    Job {
+        task,
+        reads: inputs.into_iter().map(Read::from).collect(),
+        footprint,
+        work: cells as u64,
+        needs: Vec::new(),
+    }
 }
 
 pub(super) struct Repacking<'a> {

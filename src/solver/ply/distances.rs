@@ -25,7 +25,7 @@ pub(crate) fn dtw<S: Simd>(
             #[inline(always)]
             |step: &Step, word: usize| (step.of_target(gains.groups())[word], !0)
         };
-        raise(simd, &Link::new(axes, successor), &mut best, offer);
+        raise(simd, &Link::new(axes, successor, needs::Rows::All), &mut best, offer);
     }
     Ok(best)
 }
@@ -55,7 +55,7 @@ pub(crate) fn dtc<S: Simd>(
                 (plies, planes.as_ref().map_or(!0, |planes| step.of_target(planes.lost.words())[word]))
             }
         };
-        raise(simd, &Link::new(axes, successor), &mut best, offer);
+        raise(simd, &Link::new(axes, successor, needs::Rows::All), &mut best, offer);
     }
     each_blocked_win([axes.own, axes.foe], |word, cells| {
         simd.assign(&mut best.groups_mut()[word], cells, flip)

@@ -5,9 +5,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::game::{Color, Direction, Square};
-use crate::index::{ArmyIndex, Placement, Section};
+use crate::index::{ArmyIndex, Crownings, Placement, Section};
 use crate::matrix::Simd;
 use crate::solver::Axes;
+use crate::solver::needs::Rows;
 
 /// Rows are shared out in bands of about this many words.
 const BAND_WORDS: usize = 1 << 13;
@@ -20,7 +21,9 @@ pub(super) struct Link<'a> {
     /// The mover's army after the move.
     index: &'static ArmyIndex,
     /// Those of the successor's rows.
-    pub lanes: Range<u64>,
+    lanes: Range<u64>,
+    /// If the successor has only those rows.
+    crownings: Option<Crownings>,
     /// The words of a row of the section that the successor has.
     pub words: Range<usize>,
     /// The successor's word for the first of them.
@@ -34,8 +37,8 @@ pub(super) struct RowMove {
     /// The successor's row, and the placement that it stands for.
     pub row: usize,
     pub after: Placement,
-    to: Square,
-    starts_ray: bool,
+    pub to: Square,
+    pub starts_ray: bool,
 }
 
 /// One move, against all the columns of a [`Link`].
@@ -63,7 +66,8 @@ impl Step<'_> {
 }
 
 impl<'a> Link<'a> {
-    pub fn new(axes: Axes<'a>, successor: Section) -> Self {
+    /// Into those `rows` of `successor`.
+    pub fn new(axes: Axes<'a>, successor: Section, rows: Rows) -> Self {
         let [columns, lanes] = axes.cutter.lanes(successor);
         let first_column = axes.foe.first_lane;
         let shared = columns.start.max(first_column)..columns.end.min(first_column + axes.foe.lanes() as u64);
@@ -73,10 +77,17 @@ impl<'a> Link<'a> {
             has_king_moves: successor == axes.section.reversed(),
             index: ArmyIndex::of(axes.cutter.variant, successor.slice.foe),
             lanes,
+            crownings: (rows == Rows::Crownings)
+                .then(|| Crownings::new(axes.cutter.variant, successor.slice.foe)),
             words: words(shared.start - first_column)..words(shared.end - first_column),
             first_target_word: words(shared.start - columns.start),
             target_width: words(columns.end - columns.start),
         }
+    }
+
+    pub fn target_rows(&self) -> usize {
+        let lanes = self.lanes.clone();
+        self.crownings.map_or(lanes.end - lanes.start, |crownings| crownings.rows(lanes)) as usize
     }
 
     fn band_rows(&self) -> usize {
@@ -142,10 +153,15 @@ impl<'a> Link<'a> {
                 }
                 let rest = placement.without(from);
                 let after = if crowns { rest.with_king(to) } else { rest.with_man(to) };
-                let lane = self.index.lane(after);
-                if self.lanes.contains(&lane) {
-                    visit(RowMove { row: (lane - self.lanes.start) as usize, after, to, starts_ray: true });
+                let (_, first_lane) = self.index.locate_men(after.men);
+                if !self.lanes.contains(&first_lane) {
+                    continue;
                 }
+                let row = match self.crownings {
+                    Some(crownings) => crownings.rows(self.lanes.start..first_lane) + crownings.rank(after),
+                    None => first_lane - self.lanes.start + ArmyIndex::king_rank(after),
+                };
+                visit(RowMove { row: row as usize, after, to, starts_ray: true });
             }
         }
         if !self.has_king_moves || placement.kings.is_empty() {

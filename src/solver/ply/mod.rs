@@ -4,6 +4,7 @@
 
 mod distances;
 mod link;
+mod replies;
 mod results;
 mod threats;
 

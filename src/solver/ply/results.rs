@@ -19,7 +19,7 @@ pub(crate) fn results<S: Simd>(
 ) -> Result<[BitMatrix; 2], TableError> {
     let mut best = [(); 2].map(|()| BitMatrix::new(axes.own.lanes(), axes.foe.width()));
     for successor in needs::successors(axes.cutter, axes.section) {
-        let link = Link::new(axes, successor);
+        let link = Link::new(axes, successor, needs::Rows::All);
         let replies = fetch(successor)?;
         let [wins, holds] = best.each_mut().map(|plane| link.bands_of(plane.words_mut()));
         (link.bands(), wins, holds).into_par_iter().for_each(|(band, wins, holds)| {

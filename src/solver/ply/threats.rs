@@ -8,11 +8,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::link::Link;
-use crate::index::{Placement, Section};
-use crate::matrix::{BitMatrix, Chunk, Simd};
+use super::replies::Replies;
+use crate::index::Section;
+use crate::matrix::{BitMatrix, Simd};
 use crate::solver::blocked::add_blocked_wins;
-use crate::solver::captures::{Attacks, RowAttacks};
-use crate::solver::{Axes, Planes, needs};
+use crate::solver::captures::Attacks;
+use crate::solver::needs::{self, Rows};
+use crate::solver::{Axes, Planes};
 use crate::store::TableError;
 
 /// Sets of the threatened cells of a section.
@@ -30,60 +32,26 @@ impl Escapes {
     pub fn of<S: Simd>(
         simd: S,
         axes: Axes,
-        fetch: impl Fn(Section) -> Result<Arc<Planes>, TableError>,
+        fetch: impl Fn(Section, Rows) -> Result<Arc<Planes>, TableError>,
     ) -> Result<Self, TableError> {
         let width = axes.foe.width();
         let mut planes = [(); 3].map(|()| BitMatrix::new(axes.own.lanes(), width));
+        let [won, held, _] = &mut planes;
+        add_blocked_wins(axes, [won, held]);
         let attacks = Attacks::new(axes.foe);
-        for successor in needs::successors(axes.cutter, axes.section) {
-            let link = Link::new(axes, successor);
-            let replies = fetch(successor)?;
-            let threatened = threatened_replies(simd, axes, &link, &attacks);
+        // The section's own reverse comes last, since its replies tell which cells are threatened.
+        for successor in needs::successors(axes.cutter, axes.section).into_iter().rev() {
+            let rows = Rows::of(axes.section, successor);
+            let link = Link::new(axes, successor, rows);
+            let replies = Replies::new(simd, axes, &link, &attacks, &*fetch(successor, rows)?);
             let [won, held, unsettled] = planes.each_mut().map(|plane| link.bands_of(plane.words_mut()));
             (link.bands(), won, held, unsettled).into_par_iter().for_each(|(band, won, held, unsettled)| {
-                link.play(
-                    simd,
-                    band,
+                simd.run(
                     #[inline(always)]
-                    |step| {
-                        let lost = step.of_target(replies.lost.words());
-                        let not_won = step.of_target(replies.not_won.words());
-                        let threatened = step.of_target(threatened.words());
-                        let won = &mut won[step.words()];
-                        let held = &mut held[step.words()];
-                        let unsettled = &mut unsettled[step.words()];
-                        for (word, &open) in step.open.iter().enumerate() {
-                            let escapes = open & !threatened[word];
-                            won[word] |= escapes & lost[word];
-                            held[word] |= escapes & not_won[word];
-                            unsettled[word] |= open & threatened[word];
-                        }
-                    },
+                    || replies.play(band, [won, held, unsettled]),
                 );
             });
         }
-        let [won, held, _] = &mut planes;
-        add_blocked_wins(axes, [won, held]);
-        let [won, held, unsettled] = planes.each_mut().map(|plane| plane.words_mut().par_chunks_mut(width));
-        let rows = (&axes.own.placements, won, held, unsettled).into_par_iter().with_min_len(64);
-        rows.for_each_init(RowAttacks::default, |found, (&placement, won, held, unsettled)| {
-            simd.run(
-                #[inline(always)]
-                || {
-                    attacks.find(placement, found);
-                    for word in (0..width).step_by(8) {
-                        let [by_row, on_row] = found.chunks(word);
-                        let threatened = axes.foe.legal_chunk(placement.pieces(), word) & on_row & !by_row;
-                        for (row, flip) in
-                            [(&mut *won, Chunk::ZERO), (held, Chunk::ZERO), (unsettled, Chunk::FULL)]
-                        {
-                            let row = &mut row[word..];
-                            (threatened & (Chunk::load_first(row) ^ flip)).store_first(row);
-                        }
-                    }
-                },
-            );
-        });
         let [won, held, settled] = planes;
         Ok(Self { won, held, settled })
     }
@@ -116,36 +84,4 @@ impl Escapes {
         });
         [exact, capped]
     }
-}
-
-/// The threatened cells of the successor of `link`. Only the cells that its moves reach mean anything.
-fn threatened_replies<S: Simd>(simd: S, axes: Axes, link: &Link, attacks: &Attacks) -> BitMatrix {
-    let mut reached = vec![Placement::default(); (link.lanes.end - link.lanes.start) as usize];
-    if link.has_king_moves {
-        reached.copy_from_slice(&axes.own.placements);
-    } else {
-        for lane in (0..axes.own.lanes()).filter(|&lane| !axes.own.placements[lane].men.is_empty()) {
-            link.each_move(lane, |made| reached[made.row] = made.after);
-        }
-    }
-    let mut threatened = BitMatrix::stale(reached.len(), link.target_width);
-    let rows =
-        (&reached, threatened.words_mut().par_chunks_mut(link.target_width)).into_par_iter().with_min_len(64);
-    rows.filter(|(placement, _)| !placement.pieces().is_empty()).for_each_init(
-        RowAttacks::default,
-        |found, (&placement, row)| {
-            simd.run(
-                #[inline(always)]
-                || {
-                    attacks.find(placement, found);
-                    let row = &mut row[link.first_target_word..][..link.words.len()];
-                    for (threatened, word) in row.chunks_mut(8).zip(link.words.clone().step_by(8)) {
-                        let [by_row, on_row] = found.chunks(word);
-                        (by_row & !on_row).store_first(threatened);
-                    }
-                },
-            );
-        },
-    );
-    threatened
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::strip::{PREFETCH_ROWS, Role, Seeds, Strip};
 use crate::matrix::{BitMatrix, Chunk, Simd, prefetch, with_width};
 use crate::solver::axis::Axis;
-use crate::solver::move_lists::{Lists, Step};
+use crate::solver::move_lists::Steps;
 
 /// The most words in a strip's row.
 const STRIP_WORDS: usize = 8;
@@ -109,7 +109,7 @@ impl Half {
     }
 
     /// Finds the open cells that one step decides.
-    pub fn pull<S: Simd>(&mut self, simd: S, steps: &Lists<Step>) {
+    pub fn pull<S: Simd>(&mut self, simd: S, steps: &Steps) {
         let stride = self.stride;
         let defends = self.role == Role::Defender;
         let flying = self.flying_kings;

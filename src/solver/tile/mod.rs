@@ -5,7 +5,9 @@
 //! either finds is transposed into the other's view.
 
 mod half;
+mod order;
 mod strip;
 
 pub(super) use half::Half;
+pub(super) use order::tiles;
 pub(super) use strip::{Role, Seeds, Strip};

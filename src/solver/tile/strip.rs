@@ -7,10 +7,13 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::game::SquareSet;
 use crate::matrix::{Aligned, Band, BitMatrix, Chunk, Simd, ones, prefetch, transpose_square};
-use crate::solver::move_lists::{Exit, Lists, Step};
+use crate::solver::move_lists::{Exit, Lists, Step, Steps};
 
 /// The rows of a tile lie far apart in memory, so they are asked for this many ahead.
 pub(super) const PREFETCH_ROWS: usize = 16;
+
+/// The kings of a large tile do not fit in the cache either.
+const PREFETCH_STEPS: usize = 4;
 
 /// Once more than this many of each 64 rows have changed, asking which costs more than it saves.
 const MANY_CHANGES_IN_A_BAND: usize = 8;
@@ -150,34 +153,31 @@ impl Strip {
     }
 
     #[inline(always)]
-    pub(super) fn pull<const W: usize, const FLYING: bool>(&mut self, steps: &Lists<Step>, defends: bool) {
-        let changes: usize = self.changed_rows.iter().map(|rows| rows.count_ones() as usize).sum();
-        let everywhere = if changes > self.changed_rows.len() * MANY_CHANGES_IN_A_BAND { !0 } else { 0 };
+    pub(super) fn pull<const W: usize, const FLYING: bool>(&mut self, steps: &Steps, defends: bool) {
+        self.find_due_rows(steps);
         let lacking = if defends { Chunk::FULL } else { Chunk::ZERO };
         let open = self.open.words_mut();
         let found = self.found.words_mut();
-        let seen = self.seen.words();
-        let empty = self.empty.words();
+        let seen: &[Chunk<W>] = bytemuck::cast_slice(self.seen.words());
+        let empty: &[Chunk<W>] = bytemuck::cast_slice(self.empty.words());
         for band in 0..self.open_rows.len() {
-            let due = std::mem::take(&mut self.due_rows[band]) | everywhere;
+            let due = std::mem::take(&mut self.due_rows[band]);
+            let lists = steps.of_band(band);
             let mut closed_rows = 0;
             let mut found_rows = 0;
-            for bit in ones(self.open_rows[band] & if changes == 0 { due } else { !0 }) {
+            for bit in ones(self.open_rows[band] & due) {
                 let at = (band * 64 + bit) * W;
-                let steps = steps.of(band * 64 + bit);
-                let changed = |step: &Step| self.changed_rows[step.row as usize / 64] >> (step.row % 64);
-                if due >> bit & 1 == 0 && steps.iter().fold(0, |any, step| any | changed(step)) & 1 == 0 {
-                    continue;
-                }
                 let mut reach = Chunk::<W>::ZERO;
                 let mut path = Chunk::FULL;
-                for step in steps {
+                for step in lists(bit) {
                     // `seen` is 0 where a piece stands on the last square, so only a longer path needs a mask.
                     if FLYING {
                         let restart = Chunk([u64::from(step.starts_ray).wrapping_neg(); W]);
-                        path = (path | restart) & Chunk::load(empty, step.to.index() * W);
+                        path = (path | restart) & empty[step.to.index()];
                     }
-                    reach = reach | path & Chunk::load(seen, step.row as usize * W);
+                    reach = reach | path & seen[step.row as usize];
+                    // Later rows mostly lead to later rows.
+                    prefetch(seen, step.row as usize + PREFETCH_STEPS, usize::from(W == 8));
                 }
                 let before = Chunk::load(open, at);
                 let new = before & (reach ^ lacking);
@@ -190,6 +190,30 @@ impl Strip {
             self.found_rows[band] |= found_rows;
         }
         self.changed_rows.fill(0);
+    }
+
+    /// Makes the open rows due that have a step to a changed one, and perhaps more, in the way that suits their numbers.
+    #[inline(always)]
+    fn find_due_rows(&mut self, steps: &Steps) {
+        let count = |rows: &[u64]| rows.iter().map(|rows| rows.count_ones() as usize).sum::<usize>();
+        let changes = count(&self.changed_rows);
+        if changes > self.changed_rows.len() * MANY_CHANGES_IN_A_BAND {
+            self.due_rows.fill(!0);
+        } else if steps.are_reversible && changes < count(&self.open_rows) {
+            for (band, &rows) in self.changed_rows.iter().enumerate() {
+                for step in ones(rows).flat_map(steps.of_band(band)) {
+                    self.due_rows[step.row as usize / 64] |= 1 << (step.row % 64);
+                }
+            }
+        } else if changes > 0 {
+            let changed = |step: &Step| self.changed_rows[step.row as usize / 64] >> (step.row % 64);
+            for (band, (due, open)) in self.due_rows.iter_mut().zip(&self.open_rows).enumerate() {
+                for bit in ones(open & !*due) {
+                    *due |=
+                        (steps.of_band(band)(bit).iter().fold(0, |any, step| any | changed(step)) & 1) << bit;
+                }
+            }
+        }
     }
 
     /// Flips the cells of `seen` that the opponent's `source` has found, in the way that suits their number.
@@ -207,8 +231,8 @@ impl Strip {
         let changed = &mut self.changed_rows[source.words.clone()];
         let rows: u32 = found_rows.iter().map(|rows| rows.count_ones()).sum();
         if repays_a_full_transpose(rows as usize, width, stride) {
-            let all = found.as_flattened().iter().fold(Chunk::ZERO, |all, &chunk| all | chunk);
-            changed.iter_mut().zip(all.0).for_each(|(rows, new)| *rows |= new);
+            // So many finds change too many rows for it to matter which.
+            changed.fill(!0);
             return TURNED
                 .with_borrow_mut(|turned| flip_square(simd, found, &mut turned.0[..width], seen, stride));
         }
