@@ -36,14 +36,15 @@ fn list_bytes(cutter: Cutter, section: Section) -> u128 {
     let rules = cutter.variant.rules();
     let steps_per_king = if rules.flying_kings { 3 * rules.board.width() / 2 } else { 4 };
     let steps =
-        if steps_are_kept(cutter, section) { 12 * steps_per_king * usize::from(army.kings) } else { 0 };
+        if steps_are_kept(cutter, section) { 6 * steps_per_king * usize::from(army.kings) } else { 0 };
     // A bit for each ray of a flying king, in the search for threats.
     let rays = if rules.flying_kings && takes_a_ply(cutter, section.unit().balance, Metric::Wld) {
         rules.board.squares() * rules.board.width() / 3
     } else {
         0
     };
-    u128::from(own.end - own.start) * (96 + 24 * army.pieces() + steps + rays) as u128
+    u128::from(own.end - own.start)
+        * (96 + 24 * usize::from(army.men) + 8 * usize::from(army.kings) + steps + rays) as u128
 }
 
 /// The three planes of a search for escapes, and three of replies, whose rows are whole chunks.
@@ -122,6 +123,8 @@ pub(crate) fn footprint(cutter: Cutter, task: Task) -> Footprint {
     let phases = unit.sections().map(captures).chain([(restoring, 0), (solving, 0)]);
     let (working, peak) =
         phases.fold((0, 0), |(working, peak), (own, inputs)| (own.max(working), (own + inputs).max(peak)));
+    // The heap does not give back all that the lists of earlier tasks took.
+    let lists = lists + lists / 4;
     Footprint { working: lists + working, peak: lists + held + peak, lists }
 }
 

@@ -50,7 +50,8 @@ pub(crate) fn rates(cutter: Cutter, balance: Balance, metric: Metric) -> (f64, f
     };
     // As measured on International 5 and 6 and on English 6 and 8, against results in format 1. Flying kings draw more, and a draw needs no distance.
     let (slower, larger) = match (metric, cutter.variant.rules().flying_kings) {
-        (Metric::Wld, _) if cutter.leaves_out_threats(balance) => (1.0, 0.49),
+        (Metric::Wld, true) if cutter.leaves_out_threats(balance) => (1.4, 0.49),
+        (Metric::Wld, false) if cutter.leaves_out_threats(balance) => (1.0, 0.49),
         (Metric::Wld, _) => (1.0, 0.97),
         (Metric::Dtc, true) => (1.4, 0.3),
         (Metric::Dtc, false) => (1.8, 0.34),

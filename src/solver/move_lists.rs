@@ -40,11 +40,35 @@ impl<T> Lists<T> {
 
 /// A move that stays within its segment. The steps of a flying king along one diagonal are consecutive.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
 pub(super) struct Step {
+    row: u32,
+    /// The square that it goes to, above a bit that is set for the first step along a diagonal.
+    way: u8,
+}
+
+impl Step {
+    #[inline(always)]
+    fn new(row: u32, to: Square, starts_ray: bool) -> Self {
+        Self { row, way: 2 * to.index() as u8 + u8::from(starts_ray) }
+    }
+
     /// Counted from the segment's first.
-    pub row: u32,
-    pub to: Square,
-    pub starts_ray: bool,
+    #[inline(always)]
+    pub fn row(self) -> usize {
+        self.row as usize
+    }
+
+    /// The index of the square.
+    #[inline(always)]
+    pub fn to(self) -> usize {
+        usize::from(self.way / 2)
+    }
+
+    #[inline(always)]
+    pub fn starts_ray(self) -> bool {
+        self.way % 2 == 1
+    }
 }
 
 /// The steps of the rows of a segment.
@@ -216,14 +240,14 @@ impl Lister<'_> {
                                 let kings = placement.kings.without(from).with(to);
                                 row += index.run_offset(kings, run.after_move(from, to)) as u32;
                             }
-                            steps.items.push(Step { row, to, starts_ray: std::mem::take(&mut starts_ray) });
+                            steps.items.push(Step::new(row, to, std::mem::take(&mut starts_ray)));
                         }
                     }
                 }
                 if men_stay {
                     self.man_moves(placement, |[_, to], after, crowns| {
                         let row = (!crowns).then(|| self.step_row(&lanes, index.lane(after))).flatten();
-                        steps.items.extend(row.map(|row| Step { row, to, starts_ray: true }));
+                        steps.items.extend(row.map(|row| Step::new(row, to, true)));
                     });
                 }
                 if let Some(&last) = steps.items[first_step..].last().filter(|_| !rules.flying_kings) {

@@ -1,5 +1,7 @@
 //! The proof of many files: their order, the memory, and the samples that check the proof itself.
 
+use rayon::prelude::*;
+
 use super::digest::KnownLeaves;
 use super::journal::{Journal, Proven};
 use super::meter::{Meter, Watch};
@@ -16,6 +18,9 @@ const SAMPLE_CACHE_BYTES: usize = 32 << 20;
 /// The plain generator checks one value for so many cells, and at least [`LEAST_SAMPLE`] of each file.
 const CELLS_PER_SAMPLE: u64 = 1 << 19;
 const LEAST_SAMPLE: u64 = 16;
+/// A file of up to so many cells does not keep every thread busy, so several are proved at once.
+const SMALL_FILE_CELLS: u64 = 1 << 25;
+const SMALL_FILES_A_THREAD: usize = 4;
 
 /// The least memory in which `tasks` can be proved.
 pub(super) fn memory_floor(cutter: Cutter, tasks: &[Task]) -> u128 {
@@ -31,7 +36,7 @@ pub(super) struct Proof<'a> {
 }
 
 impl Proof<'_> {
-    /// Proves `tasks` one after another, each with every thread. Gives the leaves that were hashed on the way.
+    /// Proves `tasks` in turn, each with every thread. Gives the leaves that were hashed on the way.
     pub fn run(&self, tasks: &[Task], watch: Watch, report: &mut Report) -> KnownLeaves {
         let cutter = self.sections.cutter();
         let mut outcomes: Vec<(Task, Result<Proven, Problem>)> = Vec::new();
@@ -52,12 +57,15 @@ impl Proof<'_> {
         }
         let _recycling = Recycling::within(self.memory.saturating_sub(BASE_BYTES));
         let meter = Meter::new(Stage::Values, left.iter().map(|&task| cells(cutter, task)).sum(), watch);
-        for (place, (&task, inputs)) in
-            left.iter().zip(&inputs).enumerate().take_while(|_| !(self.is_stopped)())
-        {
-            outcomes.push((task, self.prove(task)));
-            self.sections.cache.release(place, inputs);
-            meter.advance(cells(cutter, task));
+        let mut done = 0;
+        while done < left.len() && !(self.is_stopped)() {
+            let group = self.admit(&left[done..]);
+            outcomes.par_extend(group.par_iter().map(|&task| (task, self.prove(task))));
+            for &task in group {
+                self.sections.cache.release(done, &inputs[done]);
+                meter.advance(cells(cutter, task));
+                done += 1;
+            }
         }
 
         outcomes.sort_by_key(|&(task, _)| task);
@@ -74,11 +82,29 @@ impl Proof<'_> {
         leaves
     }
 
+    /// The first of `tasks`, and if it is small, the small ones after it that fit too. The cache gets the rest.
+    fn admit<'t>(&self, tasks: &'t [Task]) -> &'t [Task] {
+        let cutter = self.sections.cutter();
+        let room = self.memory.saturating_sub(BASE_BYTES);
+        let memory = |group: &[Task], share: usize| {
+            group.iter().map(|&task| bulk::memory(cutter, task)[share]).sum::<u128>()
+        };
+        let is_small = |task: &&Task| cells(cutter, **task) <= SMALL_FILE_CELLS;
+        let mut count = tasks
+            .iter()
+            .take(SMALL_FILES_A_THREAD * rayon::current_num_threads())
+            .take_while(is_small)
+            .count();
+        while memory(&tasks[..count], 0) + memory(&tasks[..count], 1) > room / 2 {
+            count /= 2;
+        }
+        let group = &tasks[..count.max(1)];
+        self.sections.cache.allow(room.saturating_sub(memory(group, 0)).try_into().unwrap_or(u64::MAX));
+        group
+    }
+
     fn prove(&self, task: Task) -> Result<Proven, Problem> {
         let cutter = self.sections.cutter();
-        let [working, _] = bulk::memory(cutter, task);
-        let spare = self.memory.saturating_sub(BASE_BYTES + working);
-        self.sections.cache.allow(spare.try_into().unwrap_or(u64::MAX));
         let proven = bulk::prove(&self.sections, task, (self.wants_leaves)(task))?;
 
         // The public probe and the plain generator must agree with what was proved. The tables are opened for each

@@ -172,12 +172,12 @@ impl Strip {
                 for step in lists(bit) {
                     // `seen` is 0 where a piece stands on the last square, so only a longer path needs a mask.
                     if FLYING {
-                        let restart = Chunk([u64::from(step.starts_ray).wrapping_neg(); W]);
-                        path = (path | restart) & empty[step.to.index()];
+                        let restart = Chunk([u64::from(step.starts_ray()).wrapping_neg(); W]);
+                        path = (path | restart) & empty[step.to()];
                     }
-                    reach = reach | path & seen[step.row as usize];
+                    reach = reach | path & seen[step.row()];
                     // Later rows mostly lead to later rows.
-                    prefetch(seen, step.row as usize + PREFETCH_STEPS, usize::from(W == 8));
+                    prefetch(seen, step.row() + PREFETCH_STEPS, usize::from(W == 8));
                 }
                 let before = Chunk::load(open, at);
                 let new = before & (reach ^ lacking);
@@ -202,11 +202,11 @@ impl Strip {
         } else if steps.are_reversible && changes < count(&self.open_rows) {
             for (band, &rows) in self.changed_rows.iter().enumerate() {
                 for step in ones(rows).flat_map(steps.of_band(band)) {
-                    self.due_rows[step.row as usize / 64] |= 1 << (step.row % 64);
+                    self.due_rows[step.row() / 64] |= 1 << (step.row() % 64);
                 }
             }
         } else if changes > 0 {
-            let changed = |step: &Step| self.changed_rows[step.row as usize / 64] >> (step.row % 64);
+            let changed = |step: &Step| self.changed_rows[step.row() / 64] >> (step.row() % 64);
             for (band, (due, open)) in self.due_rows.iter_mut().zip(&self.open_rows).enumerate() {
                 for bit in ones(open & !*due) {
                     *due |=
