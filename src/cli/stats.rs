@@ -178,5 +178,8 @@ fn write_table(out: &mut impl Write, rows: &[Row], style: Style, with_histogram:
 
 fn write_drawn(out: &mut impl Write, plies: u16, drawn: [u64; 2]) -> io::Result<()> {
     let [wins, losses] = drawn.map(|count| Count(count.into()));
+    if plies == crate::game::Rules::NO_MOVE_LIMIT {
+        return writeln!(out, "    this game has no move limit");
+    }
     writeln!(out, "    the limit of {plies} plies draws {wins} wins and {losses} losses")
 }

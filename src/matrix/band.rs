@@ -29,3 +29,28 @@ pub(super) fn swap_bits(upper: &mut [u64], lower: &mut [u64], shift: u32) {
         *lower ^= differs;
     }
 }
+
+/// Transposes a patch with 8 rows in each chunk, so the near swaps are made with the words transposed.
+#[inline(always)]
+pub(super) fn portable_patch(
+    eight: &mut [Chunk<8>; 8],
+    transpose_words: impl Fn([Chunk<8>; 8]) -> [Chunk<8>; 8],
+) {
+    let turned = transpose_words(swap_across::<8>(*eight));
+    *eight = transpose_words(swap_across::<1>(turned));
+}
+
+/// Three rounds of a transpose, on chunks whose rows are `APART` apart.
+#[inline(always)]
+fn swap_across<const APART: usize>(mut chunks: [Chunk<8>; 8]) -> [Chunk<8>; 8] {
+    for (step, uppers) in [(4, [0, 1, 2, 3]), (2, [0, 1, 4, 5]), (1, [0, 2, 4, 6])] {
+        let shift = (step * APART) as u32;
+        let low = low_columns(shift);
+        for upper in uppers {
+            let [top, bottom] = [chunks[upper], chunks[upper + step]];
+            chunks[upper] = top.zip(bottom, |top, bottom| top & low | bottom << shift & !low);
+            chunks[upper + step] = top.zip(bottom, |top, bottom| top >> shift & low | bottom & !low);
+        }
+    }
+    chunks
+}

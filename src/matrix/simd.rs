@@ -22,7 +22,11 @@ pub(crate) trait Simd: Copy + Send + Sync {
     /// Transposes one patch.
     #[inline(always)]
     fn transpose_patch(self, patch: &mut [Chunk<8>; 8]) {
-        super::transpose::swap_within_patch(self, patch);
+        super::band::portable_patch(
+            patch,
+            #[inline(always)]
+            |chunks| self.transpose_words(chunks),
+        );
     }
 
     /// Starts `list` with the `cells` of a `row`, marked with their bits of two words. The rest then means nothing.

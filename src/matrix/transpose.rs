@@ -1,6 +1,6 @@
 //! Transposes, which hand the turn from one side to the other.
 
-use super::band::{low_columns, swap_bits};
+use super::band::swap_bits;
 use super::{Band, Chunk, Simd};
 
 /// Transposes up to 512 by 512 bits. `load` gives a row of a band of 64 rows, for 8 bands. Each of the `turned`
@@ -35,28 +35,6 @@ pub(crate) fn transpose_patches<S: Simd, const W: usize>(simd: S, patches: &mut 
         return simd.transpose_band(band);
     }
     simd.transpose_patch(chunks.try_into().expect("there are 1 or 8 patches"));
-}
-
-/// Transposes a patch with 8 rows in each chunk, so the near swaps are made with the words transposed.
-#[inline(always)]
-pub(super) fn swap_within_patch<S: Simd>(simd: S, eight: &mut [Chunk<8>; 8]) {
-    let turned = simd.transpose_words(swap_across::<8>(*eight));
-    *eight = simd.transpose_words(swap_across::<1>(turned));
-}
-
-/// Three rounds of a transpose, on chunks whose rows are `APART` apart.
-#[inline(always)]
-fn swap_across<const APART: usize>(mut chunks: [Chunk<8>; 8]) -> [Chunk<8>; 8] {
-    for (step, uppers) in [(4, [0, 1, 2, 3]), (2, [0, 1, 4, 5]), (1, [0, 2, 4, 6])] {
-        let shift = (step * APART) as u32;
-        let low = low_columns(shift);
-        for upper in uppers {
-            let [top, bottom] = [chunks[upper], chunks[upper + step]];
-            chunks[upper] = top.zip(bottom, |top, bottom| top & low | bottom << shift & !low);
-            chunks[upper + step] = top.zip(bottom, |top, bottom| top >> shift & low | bottom & !low);
-        }
-    }
-    chunks
 }
 
 /// Transposes 64 by 64 lanes of 16 bits.

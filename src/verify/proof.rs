@@ -60,12 +60,16 @@ impl Proof<'_> {
         let mut done = 0;
         while done < left.len() && !(self.is_stopped)() {
             let group = self.admit(&left[done..]);
-            outcomes.par_extend(group.par_iter().map(|&task| (task, self.prove(task))));
-            for &task in group {
-                self.sections.cache.release(done, &inputs[done]);
+            let prove = |&task| {
+                let outcome = self.prove(task);
                 meter.advance(cells(cutter, task));
-                done += 1;
+                (task, outcome)
+            };
+            outcomes.par_extend(group.par_iter().filter(|_| !(self.is_stopped)()).map(prove));
+            for (place, inputs) in inputs.iter().enumerate().skip(done).take(group.len()) {
+                self.sections.cache.release(place, inputs);
             }
+            done += group.len();
         }
 
         outcomes.sort_by_key(|&(task, _)| task);

@@ -58,7 +58,8 @@ fn it_reads_the_compact_layout() {
 fn it_carries_on_where_it_stopped_unless_the_tables_have_changed() {
     let set = Set::new(Cutter::new(Variant::English), "1K1Mv1M", &[Metric::Dtw]);
     let notes = tempfile::tempdir().unwrap();
-    let verifier = set.verifier().deep_in_bulk().journal(&notes);
+    // More threads would start on the last files before the stop.
+    let verifier = set.verifier().threads(1).deep_in_bulk().journal(&notes);
     let stop_halfway = || {
         let stop = Arc::new(AtomicBool::new(false));
         let watch = |progress: &Progress| {
