@@ -4,6 +4,7 @@ use super::Task;
 use super::task::takes_a_ply;
 use crate::index::{Balance, Cutter, Section, Unit};
 use crate::sections::held_bytes;
+use crate::solver::captures::{most_picked_cells, picks_inputs};
 use crate::solver::needs::{self, Window};
 use crate::solver::results::CONCURRENT_TILE_CELLS;
 use crate::solver::steps_are_kept;
@@ -63,17 +64,12 @@ fn input_bytes(
     let mut held = 0;
     let mut restoring = 0;
     for window in windows {
-        let [mover, foe] = cutter.cuts(window.slice);
-        let lanes = |cut: crate::index::Cut, parts: &std::ops::Range<u64>| {
-            u128::from(cut.first_lane(parts.end) - cut.first_lane(parts.start))
-        };
-        let cells = lanes(mover, &window.mover_parts) * lanes(foe, &window.foe_parts);
         let mut sections = window.sections().take(2);
         let (Some(first), second) = (sections.next(), sections.next()) else { continue };
         if second.is_none() && first.unit() == own {
             continue;
         }
-        held += held_bytes(cells, metric);
+        held += held_bytes(window.cells(cutter), metric);
         // Captures, decoded values and their transpose, and the smaller sections that the captures read.
         let lists = list_bytes(cutter, first) + list_bytes(cutter, first.reversed());
         // A search of one ply holds the section and its best moves while it restores each successor.
@@ -81,6 +77,16 @@ fn input_bytes(
         restoring = restoring.max(held_bytes(cutter.cells(first), metric) * halves / 2 + lists);
     }
     (held, restoring)
+}
+
+/// What the capture pass of `section` copies out of its inputs, if it does. Restoring one of those copies in turn, or
+/// holds its own inputs whole, which takes up to half as much again.
+fn picked_bytes(cutter: Cutter, section: Section, metric: Metric) -> u128 {
+    if picks_inputs(cutter, section) {
+        held_bytes(most_picked_cells(cutter, section), metric) * 3 / 2
+    } else {
+        0
+    }
 }
 
 pub(crate) fn footprint(cutter: Cutter, task: Task) -> Footprint {
@@ -109,18 +115,18 @@ pub(crate) fn footprint(cutter: Cutter, task: Task) -> Footprint {
     if matches!(task.metric, Metric::Dtc | Metric::Limit(_)) {
         held += held_bytes(cells, Metric::Wld);
     }
+    let picked = unit.sections().map(|section| picked_bytes(cutter, section, metric)).max().unwrap_or(0);
     let captures = |section| {
-        let windows =
-            needs::of_captures(cutter, section).into_iter().flat_map(|left| left.destinations).flatten();
-        let (held, restoring) = input_bytes(cutter, windows, metric, unit);
-        (cells * captured / 8 + restoring, held)
+        let (held, restoring) = input_bytes(cutter, needs::capture_windows(cutter, section), metric, unit);
+        let own = cells * captured / 8 + restoring;
+        if picks_inputs(cutter, section) { (own + picked, 0) } else { (own, held) }
     };
     let solving = (cells * solved + tile * tile_bits * attacks) / 8;
     let leaves_out_threats = task.metric == Metric::Wld && takes_a_ply(cutter, unit.balance, metric);
     let escapes = unit.sections().filter(|_| leaves_out_threats).map(|section| escape_bytes(cutter, section));
     // Beside the results, the rows of them for crownings, and the quiet cells.
     let solving = solving.max(cells * 4 / 8 + escapes.max().unwrap_or(0));
-    let phases = unit.sections().map(captures).chain([(restoring, 0), (solving, 0)]);
+    let phases = unit.sections().map(captures).chain([(restoring + picked, 0), (solving, 0)]);
     let (working, peak) =
         phases.fold((0, 0), |(working, peak), (own, inputs)| (own.max(working), (own + inputs).max(peak)));
     // The heap does not give back all that the lists of earlier tasks took.

@@ -10,6 +10,9 @@ use crate::game::Variant;
 /// A section aims at 2 to this power cells. Wider rows share the walk of the capture tree between more
 /// cells; smaller sections need less memory and spread over more workers.
 const SECTION_BITS: u32 = 28;
+/// A plane of a tile with 2 to this power cells takes a gibibyte.
+#[cfg(feature = "build")]
+const HUGE_TILE_BITS: u32 = 33;
 
 /// One file of a table, and one piece of a build: a part of each army of a balance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -84,6 +87,12 @@ impl Cutter {
         Self { variant, section_bits }
     }
 
+    /// The cells that a section aims at.
+    #[cfg(feature = "build")]
+    pub fn section_cells(self) -> u128 {
+        1 << self.section_bits
+    }
+
     /// Whether `slice` has more positions than two sections have cells.
     #[cfg(feature = "build")]
     pub fn is_large(self, slice: Slice) -> bool {
@@ -93,12 +102,17 @@ impl Cutter {
     /// Whether the fast layout leaves threatened cells out of `balance`. That halves its size, and slows its probes,
     /// so it is kept for the piece counts whose sets take gigabytes: from 8 with short kings, 7 with flying ones on
     /// the same board, and 6 on larger boards. Against a lone piece there is next to nothing to save.
+    /// The largest tiles of kings are a tiny share of their sets, and a search of one ply would double their memory.
     #[cfg(feature = "build")]
     pub fn leaves_out_threats(self, balance: Balance) -> bool {
         let rules = self.variant.rules();
         let placements = (rules.board.squares() as u128).pow(balance.pieces() as u32);
         let least_bits = self.section_bits + if rules.flying_kings { 5 } else { 8 };
-        balance.armies()[1].pieces() > 1 && placements >= 1 << least_bits
+        let tile =
+            balance.armies().map(|army| u128::from(ArmyIndex::of(self.variant, army).widest_segment()));
+        balance.armies()[1].pieces() > 1
+            && placements >= 1 << least_bits
+            && tile[0] * tile[1] < 1 << HUGE_TILE_BITS
     }
 
     /// How `army` is cut when it faces `against`.

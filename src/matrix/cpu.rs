@@ -12,6 +12,8 @@ enum Level {
     Portable,
     /// With the bit instructions that came with it.
     Avx2,
+    /// Without the byte instructions that the kernel needs, as in Skylake.
+    EarlyAvx512,
     Avx512,
 }
 
@@ -34,6 +36,11 @@ impl Cpu {
     #[cfg(all(feature = "build", target_arch = "x86_64"))]
     pub fn has_avx512(self) -> bool {
         self.0 >= Level::Avx512
+    }
+
+    #[cfg(feature = "build")]
+    pub fn has_only_early_avx512(self) -> bool {
+        self.0 == Level::EarlyAvx512
     }
 
     /// Runs `work`, compiled for AVX2 if there is that. It, and all that it calls, must be `#[inline(always)]`.
@@ -72,15 +79,16 @@ fn detect() -> Level {
         && is_x86_feature_detected!("avx512bw")
         && is_x86_feature_detected!("avx512dq")
         && is_x86_feature_detected!("avx512cd")
-        && is_x86_feature_detected!("avx512vl")
-        && is_x86_feature_detected!("avx512vbmi")
+        && is_x86_feature_detected!("avx512vl");
+    let has_bytes = is_x86_feature_detected!("avx512vbmi")
         && is_x86_feature_detected!("avx512vbmi2")
         && is_x86_feature_detected!("avx512vpopcntdq")
         && is_x86_feature_detected!("gfni");
-    match (has_avx2, has_avx512) {
-        (true, true) => Level::Avx512,
-        (true, false) => Level::Avx2,
-        (false, _) => Level::Portable,
+    match (has_avx2, has_avx512, has_bytes) {
+        (true, true, true) => Level::Avx512,
+        (true, true, false) => Level::EarlyAvx512,
+        (true, false, _) => Level::Avx2,
+        (false, ..) => Level::Portable,
     }
 }
 

@@ -105,7 +105,10 @@ impl FromStr for Kernel {
         if !NAMES.contains(&&*name) {
             return Err(KernelError::Unknown(text.to_owned()));
         }
-        Self::available().find(|kernel| kernel.name() == name).ok_or(KernelError::Unsupported(name))
+        // Release 1 took this name on such processors, and the bytes are the same.
+        let wanted = if name == "avx512" && Cpu::detect().has_only_early_avx512() { "avx2" } else { &name };
+        let found = Self::available().find(|kernel| kernel.name() == wanted);
+        found.ok_or(KernelError::Unsupported(name))
     }
 }
 

@@ -75,10 +75,10 @@ impl BitMatrix {
         self
     }
 
-    /// A matrix of these `rows` alone.
-    pub fn picked(&self, rows: &[Range<usize>]) -> Self {
-        let mut picked = Self::stale(rows.iter().map(Range::len).sum(), self.width);
-        copy_rows(self.words(), self.width, rows, picked.words_mut());
+    /// A matrix of these `rows` alone, and in them of these `words` alone.
+    pub fn picked(&self, rows: &[Range<usize>], words: &[Range<usize>]) -> Self {
+        let mut picked = Self::stale(rows.iter().map(Range::len).sum(), words.iter().map(Range::len).sum());
+        copy_rows(self.words(), self.width, [rows, words], picked.words_mut());
         picked
     }
 
@@ -177,10 +177,10 @@ impl Grid {
         bytemuck::cast_slice_mut(&mut self.words)
     }
 
-    /// A grid of these `rows` alone.
-    pub fn picked(&self, rows: &[Range<usize>]) -> Self {
-        let mut picked = Self::stale(rows.iter().map(Range::len).sum(), self.width);
-        copy_rows(self.groups(), self.width, rows, picked.groups_mut());
+    /// A grid of these `rows` alone, and in them of these `words` alone.
+    pub fn picked(&self, rows: &[Range<usize>], words: &[Range<usize>]) -> Self {
+        let mut picked = Self::stale(rows.iter().map(Range::len).sum(), words.iter().map(Range::len).sum());
+        copy_rows(self.groups(), self.width, [rows, words], picked.groups_mut());
         picked
     }
 
@@ -211,11 +211,17 @@ impl Grid {
     }
 }
 
-fn copy_rows<T: Copy>(matrix: &[T], width: usize, rows: &[Range<usize>], mut out: &mut [T]) {
-    for rows in rows {
-        let (first, rest) = out.split_at_mut(rows.len() * width);
-        first.copy_from_slice(&matrix[rows.start * width..rows.end * width]);
-        out = rest;
+fn copy_rows<T: Copy>(matrix: &[T], width: usize, [rows, words]: [&[Range<usize>]; 2], mut out: &mut [T]) {
+    let mut append =
+        |items: &[T]| out.split_off_mut(..items.len()).expect("it is made to fit").copy_from_slice(items);
+    for rows in rows.iter().map(|rows| &matrix[rows.start * width..rows.end * width]) {
+        if words[0].len() == width {
+            append(rows);
+            continue;
+        }
+        for row in rows.chunks_exact(width) {
+            words.iter().for_each(|words| append(&row[words.clone()]));
+        }
     }
 }
 

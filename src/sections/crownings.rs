@@ -1,31 +1,14 @@
 //! The rows of solved sections that crownings lead to, which are kept apart from the rest.
 
 use std::ops::Range;
+use std::slice;
 use std::sync::Arc;
 
 use super::{Form, Input, Read, Sections, held_bytes};
 use crate::index::{Crownings, Section};
 use crate::solver::needs::Rows;
-use crate::solver::{Gains, Planes};
+use crate::solver::{Gains, Planes, Values};
 use crate::store::{Metric, TableError};
-
-/// The values of a solved section.
-pub(crate) trait Values: Send + Sync + 'static {
-    fn picked(&self, rows: &[Range<usize>]) -> Self;
-}
-
-impl Values for Planes {
-    fn picked(&self, rows: &[Range<usize>]) -> Self {
-        let (lost, not_won) = rayon::join(|| self.lost.picked(rows), || self.not_won.picked(rows));
-        Self { lost, not_won }
-    }
-}
-
-impl Values for Gains {
-    fn picked(&self, rows: &[Range<usize>]) -> Self {
-        Self::picked(self, rows)
-    }
-}
 
 impl Sections {
     /// As [`Sections::keep`], and also keeps the rows for any crownings that the plan foresees.
@@ -80,20 +63,21 @@ impl Sections {
         if let Some(planes) = self.cache.get(Read((section, Metric::Wld), rows), Form::Whole) {
             return Ok(planes);
         }
-        Ok(Arc::new(self.unthreatened_planes(section)?.picked(&self.crowning_rows(section))))
+        Ok(Arc::new(self.pick_crownings(section, &*self.unthreatened_planes(section)?).0))
     }
 
-    fn crowning_rows(&self, section: Section) -> Vec<Range<usize>> {
-        let [_, moved] = self.cutter().cuts(section.slice);
-        Crownings::new(self.cutter().variant, section.slice.foe).lanes(moved.segments(section.foe_part))
+    /// With the number of their cells.
+    fn pick_crownings<T: Values>(&self, section: Section, whole: &T) -> (T, u128) {
+        let [mover, moved] = self.cutter().cuts(section.slice);
+        let rows =
+            Crownings::new(self.cutter().variant, section.slice.foe).lanes(moved.segments(section.foe_part));
+        let columns = mover.lanes(section.mover_part).count();
+        let cells = rows.iter().map(Range::len).sum::<usize>() as u128 * columns as u128;
+        (whole.picked(&rows, slice::from_ref(&(0..columns / 64))), cells)
     }
 
     fn keep_crownings<T: Values>(&self, input @ (section, metric): Input, whole: &T) -> Arc<T> {
-        let rows = self.crowning_rows(section);
-        let [columns, _] = self.cutter().lanes(section);
-        let cells =
-            rows.iter().map(Range::len).sum::<usize>() as u128 * u128::from(columns.end - columns.start);
-        let bytes = held_bytes(cells, metric) as u64;
-        self.cache.insert(Read(input, Rows::Crownings), Form::Whole, whole.picked(&rows), bytes)
+        let (values, cells) = self.pick_crownings(section, whole);
+        self.cache.insert(Read(input, Rows::Crownings), Form::Whole, values, held_bytes(cells, metric) as u64)
     }
 }

@@ -18,4 +18,4 @@ mod values;
 pub(crate) use axis::{Axes, AxisPair};
 pub(crate) use move_lists::InnerManMoves;
 pub(crate) use quiet_moves::{QuietMoves, steps_are_kept};
-pub(crate) use values::{Captures, Gains, Planes, score};
+pub(crate) use values::{Captures, Gains, Planes, Values, score};

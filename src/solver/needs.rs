@@ -19,6 +19,17 @@ impl Window {
         Self { slice, mover_parts: mover_part..mover_part + 1, foe_parts: foe_part..foe_part + 1 }
     }
 
+    /// Those of its mover's parts, and of its foe's.
+    pub fn lanes(&self, cutter: Cutter) -> [Range<u64>; 2] {
+        let [mover, foe] = cutter.cuts(self.slice);
+        [(mover, &self.mover_parts), (foe, &self.foe_parts)]
+            .map(|(cut, parts)| cut.first_lane(parts.start)..cut.first_lane(parts.end))
+    }
+
+    pub fn cells(&self, cutter: Cutter) -> u128 {
+        self.lanes(cutter).iter().map(|lanes| u128::from(lanes.end - lanes.start)).product()
+    }
+
     /// Foe part by foe part.
     pub fn sections(&self) -> impl Iterator<Item = Section> + '_ {
         let row = move |foe_part| {

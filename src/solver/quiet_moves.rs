@@ -73,7 +73,7 @@ impl<'a, T: Send + Sync> QuietMoves<'a, T> {
     ) -> Vec<(&'s U, usize)> {
         let mut sources = Vec::new();
         for view in self.views.iter().flatten() {
-            let (part, word, _) = view.column(self.foe.first_lane + column as u64);
+            let (part, word) = view.column(self.foe.first_lane + column as u64);
             sources.extend(
                 (0..view.row_parts())
                     .map(|row_part| (view.section(row_part, part).map_or(unsolved, &pick), word)),

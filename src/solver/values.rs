@@ -1,9 +1,10 @@
 //! Solved sections as the solver holds them: with captures, and turned for the side that has just moved, whose
 //! placements are the rows. A move then only changes the row.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::needs::{Destinations, Window};
+use super::needs::Window;
 use crate::index::{Cutter, Section};
 use crate::matrix::{BitMatrix, Grid, Simd};
 use crate::store::TableError;
@@ -40,6 +41,26 @@ pub(crate) struct Captures {
 /// For each cell, the [`score`] of the player who moves into it. Unused cells are 0.
 pub(crate) type Gains = Grid;
 
+/// [`Planes`] or [`Gains`].
+pub(crate) trait Values: Send + Sync + 'static {
+    /// A copy of these `rows` alone, and in them of these `words` alone.
+    fn picked(&self, rows: &[Range<usize>], words: &[Range<usize>]) -> Self;
+}
+
+impl Values for Planes {
+    fn picked(&self, rows: &[Range<usize>], words: &[Range<usize>]) -> Self {
+        let (lost, not_won) =
+            rayon::join(|| self.lost.picked(rows, words), || self.not_won.picked(rows, words));
+        Self { lost, not_won }
+    }
+}
+
+impl Values for Gains {
+    fn picked(&self, rows: &[Range<usize>], words: &[Range<usize>]) -> Self {
+        Self::picked(self, rows, words)
+    }
+}
+
 /// A result with its dtw as one number, which is higher when it is better for its owner. A loss is its plies.
 pub(crate) mod score {
     pub const DRAW: u16 = 0x8000;
@@ -68,7 +89,7 @@ pub(super) struct View<T> {
     /// The first lane of each part, and the end of the last.
     row_starts: Vec<u64>,
     column_starts: Vec<u64>,
-    /// `None` stands for a section that is being solved.
+    /// `None` stands for a section that is being solved, or is not needed.
     sections: Vec<Option<Arc<T>>>,
 }
 
@@ -90,16 +111,6 @@ impl<T> View<T> {
         })
     }
 
-    /// The views of both `destinations`, which are all solved.
-    pub fn fetch_both(
-        cutter: Cutter,
-        destinations: &Destinations,
-        fetch: impl Fn(Section) -> Result<Arc<T>, TableError>,
-    ) -> Result<[Option<Self>; 2], TableError> {
-        let view = |window: &Window| Self::fetch(cutter, window, |section| fetch(section).map(Some));
-        Ok([destinations[0].as_ref().map(view).transpose()?, destinations[1].as_ref().map(view).transpose()?])
-    }
-
     pub fn row_starts(&self) -> &[u64] {
         &self.row_starts
     }
@@ -108,19 +119,17 @@ impl<T> View<T> {
         self.row_starts.len() - 1
     }
 
-    /// The part that holds the row `lane`, and the row within it.
+    /// The part that holds the row `lane`.
     #[inline(always)]
-    pub fn row(&self, lane: u64) -> (usize, usize) {
-        let part = part_of(&self.row_starts, lane);
-        (part, (lane - self.row_starts[part]) as usize)
+    pub fn row_part(&self, lane: u64) -> usize {
+        part_of(&self.row_starts, lane)
     }
 
-    /// The part that holds the column `lane`, the word within it, and the words from there to its end.
+    /// The part that holds the column `lane`, and the word within it.
     #[inline(always)]
-    pub fn column(&self, lane: u64) -> (usize, usize, usize) {
+    pub fn column(&self, lane: u64) -> (usize, usize) {
         let part = part_of(&self.column_starts, lane);
-        let words = |lanes: u64| (lanes / 64) as usize;
-        (part, words(lane - self.column_starts[part]), words(self.column_starts[part + 1] - lane))
+        (part, ((lane - self.column_starts[part]) / 64) as usize)
     }
 
     #[inline(always)]

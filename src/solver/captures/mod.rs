@@ -13,7 +13,9 @@ mod jumps;
 mod masks;
 mod pass;
 mod paths;
+mod prey;
 mod priorities;
+mod reach;
 mod removals;
 mod scoring;
 mod survivors;
@@ -24,3 +26,4 @@ mod walk;
 
 pub(crate) use masks::{Attacks, RowAttacks, quiet_and_capturing};
 pub(crate) use pass::Pass;
+pub(crate) use reach::{most_picked_cells, picks_inputs};

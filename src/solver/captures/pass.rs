@@ -17,7 +17,7 @@ use crate::index::{Cutter, Placement, Section};
 use crate::matrix::{Aligned, BitMatrix, Chunk, Grid, Kernel, Portable, Simd, transpose_lanes, with_simd};
 use crate::solver::axis::{Axes, Axis};
 use crate::solver::blocked::blocked_side_wins;
-use crate::solver::values::{Captures, Gains, Planes};
+use crate::solver::values::{Captures, Gains, Planes, Values};
 use crate::store::TableError;
 
 /// The keys of one walk take at most this much, so that they stay in the second-level cache.
@@ -50,7 +50,7 @@ impl<'a> Pass<'a> {
         Self { kernel, cutter, section, own, foe }
     }
 
-    fn tree<T>(
+    fn tree<T: Values>(
         &self,
         fetch: impl Fn(Section) -> Result<Arc<T>, TableError>,
     ) -> Result<CaptureTree<'_, T>, TableError> {
@@ -59,7 +59,10 @@ impl<'a> Pass<'a> {
             own: self.own,
             foe_has_runs: self.foe.index.has_runs(),
             priorities,
-            survivors: Survivors::all(self.cutter, self.section, self.foe, fetch)?,
+            survivors: Survivors::all(
+                Axes { cutter: self.cutter, section: self.section, own: self.own, foe: self.foe },
+                fetch,
+            )?,
         })
     }
 

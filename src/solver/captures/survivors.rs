@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::prey::Prey;
+use super::reach::{Reach, picks_inputs};
 use super::removals::Removals;
 use crate::game::{Kind, Square, SquareSet};
-use crate::index::{Army, Cutter, Section};
+use crate::index::{Army, Section};
 use crate::matrix::BitMatrix;
-use crate::solver::axis::Axis;
+use crate::solver::axis::{Axes, Axis};
 use crate::solver::needs;
-use crate::solver::values::View;
+use crate::solver::values::Values;
 use crate::store::TableError;
 
 /// What is left of the foe at one level of the capture tree. Columns count from `first_lane`.
@@ -29,15 +31,13 @@ pub(super) struct Survivors<'a, T> {
     /// By kind: the squares, as the mover sees them, on which some column has that piece.
     pub squares: [SquareSet; 2],
     /// The values once the capture ends here: without a new king, and with one.
-    pub tables: [Option<View<T>>; 2],
+    pub tables: [Option<Prey<T>>; 2],
 }
 
-impl<'a, T> Survivors<'a, T> {
+impl<'a, T: Values> Survivors<'a, T> {
     /// The levels of the captures of `section`, the whole army first.
     pub fn all(
-        cutter: Cutter,
-        section: Section,
-        foe: &'a Axis,
+        Axes { cutter, section, own, foe }: Axes<'a>,
         fetch: impl Fn(Section) -> Result<Arc<T>, TableError>,
     ) -> Result<Vec<Self>, TableError> {
         let remainders = needs::of_captures(cutter, section);
@@ -64,6 +64,7 @@ impl<'a, T> Survivors<'a, T> {
         let masks = [(Cow::Borrowed(&foe.empty), Cow::Borrowed(&foe.holding))]
             .into_iter()
             .chain(smaller.into_iter().map(|axis| (Cow::Owned(axis.empty), Cow::Owned(axis.holding))));
+        let reach = picks_inputs(cutter, section).then(|| Reach::new(cutter, own, foe));
         let mut levels = Vec::new();
         for (((left, after), first_lane), (empty, holding)) in
             remainders.iter().zip(afters).zip(first_lanes).zip(masks)
@@ -76,7 +77,9 @@ impl<'a, T> Survivors<'a, T> {
                     .map(|(index, _)| Square::from_index(index))
                     .collect()
             });
-            let tables = View::fetch_both(cutter, &left.destinations, &fetch)?;
+            let prey = |window| Prey::fetch(cutter, window, reach.as_ref(), &fetch);
+            let [same, crowned] = &left.destinations;
+            let tables = [same.as_ref().map(prey).transpose()?, crowned.as_ref().map(prey).transpose()?];
             levels.push(Self { army: left.army, first_lane, empty, holding, after, squares, tables });
         }
         Ok(levels)

@@ -1,4 +1,4 @@
-//! The pass with wide keys, which only an Italian army of six pieces or more needs.
+//! What only large sets ask of the pass: wide keys, and picking from its inputs.
 //!
 //! Real tables of that size take too long to build. So the smaller slices get made-up results, and each position's
 //! captures are played out against the same results by the plain move generator.
@@ -7,15 +7,14 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use std::sync::Arc;
 
-use super::Pass;
 use super::priorities::Priorities;
+use super::reach::Reach;
 use super::scoring::NARROW_PRIORITIES;
+use super::{Pass, most_picked_cells, picks_inputs};
 use crate::game::{Outcome, Position, Variant};
 use crate::index::{ArmyIndex, Cutter, Placement, Section, Slice};
 use crate::matrix::{BitMatrix, Kernel};
-use crate::solver::{Axes, AxisPair, Planes};
-
-const VARIANT: Variant = Variant::Italian;
+use crate::solver::{Axes, AxisPair, Planes, needs};
 
 /// The made-up `lost` and `not_won` bits of the 64 columns from `64 * word`, in one row of `slice`.
 fn made_up_words(slice: Slice, row: u64, word: u64) -> [u64; 2] {
@@ -42,8 +41,8 @@ fn made_up_result(position: &Position) -> Outcome {
     }
     let slice = Slice::of(position);
     let [mover, foe] = Placement::both(position);
-    let column = ArmyIndex::of(VARIANT, slice.mover).lane(mover);
-    let row = ArmyIndex::of(VARIANT, slice.foe).lane(foe);
+    let column = ArmyIndex::of(position.variant(), slice.mover).lane(mover);
+    let row = ArmyIndex::of(position.variant(), slice.foe).lane(foe);
     match made_up_words(slice, row, column / 64).map(|word| word >> (column % 64) & 1) {
         [1, _] => Outcome::Loss,
         [_, 1] => Outcome::Draw,
@@ -51,10 +50,8 @@ fn made_up_result(position: &Position) -> Outcome {
     }
 }
 
-/// Compares every position of `section`. Gives the number whose captures have a priority too high for a narrow key.
+/// Compares every position of `section`. Gives the number whose captures take five pieces.
 fn compare(cutter: Cutter, section: Section) -> usize {
-    let priorities = Priorities::new(VARIANT, section.slice.foe);
-    assert!(priorities.count() > NARROW_PRIORITIES, "{} must need wide keys", section.slice);
     let pair = AxisPair::new(cutter, section);
     let Axes { own, foe, .. } = pair.axes();
     let pass = Pass::new(Kernel::available().next().unwrap(), pair.axes());
@@ -64,14 +61,13 @@ fn compare(cutter: Cutter, section: Section) -> usize {
     let is_used = |(_, placement): &(usize, &Placement)| !placement.pieces().is_empty();
     for (row, own) in own.placements.iter().enumerate().filter(is_used) {
         for (column, &foe) in foe.placements.iter().enumerate().filter(is_used) {
-            let Some(position) = own.against(foe, VARIANT) else { continue };
+            let Some(position) = own.against(foe, cutter.variant) else { continue };
             let mut captures = position.legal_moves();
             captures.retain(|legal| legal.is_capture());
             let best = captures.iter().map(|capture| -made_up_result(&position.play(capture))).max();
             let expected = [None, Some(Outcome::Win), Some(Outcome::Loss)].map(|result| best == result);
             let bit = |plane: &BitMatrix| plane.row(row)[column / 64] >> (column % 64) & 1 == 1;
             assert_eq!([&found.quiet, &found.won, &found.lost].map(bit), expected, "{position}");
-            // Against three kings and three men, a king that takes five outranks the first 63 priorities.
             wide += usize::from(captures.first().is_some_and(|capture| capture.taken.len() == 5));
         }
     }
@@ -80,14 +76,53 @@ fn compare(cutter: Cutter, section: Section) -> usize {
 
 #[test]
 fn wide_keys_choose_the_captures_that_the_plain_generator_does() {
-    let cutter = Cutter::fine(VARIANT, 18);
+    let cutter = Cutter::fine(Variant::Italian, 18);
     let mut wide = 0;
     // The first parts have their men furthest on, so their captures lead to the fewest sections.
     for (material, foe_parts) in [("1Kv3K3M", 0..10), ("1K1Mv3K3M", 3..4)] {
         let slice: Slice = material.parse().unwrap();
+        assert!(
+            Priorities::new(cutter.variant, slice.foe).count() > NARROW_PRIORITIES,
+            "{slice} must need wide keys"
+        );
         for foe_part in foe_parts {
             wide += compare(cutter, Section { slice, mover_part: 0, foe_part });
         }
     }
+    // Against three kings and three men, a king that takes five outranks the first 63 priorities.
     assert!(wide > 0);
+}
+
+#[test]
+fn picked_inputs_hold_all_that_captures_reach_and_no_more_than_the_model_says() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for (variant, material) in [
+        (Variant::English, "2K2Mv1K3M"),
+        (Variant::English, "4Mv2K2M"),
+        (Variant::Russian, "1K3Mv1K3M"),
+        (Variant::Italian, "1K3Mv2K2M"),
+        (Variant::International, "1K3Mv1K2M"),
+        (Variant::Frisian, "3Mv4M"),
+    ] {
+        let cutter = Cutter::fine(variant, 16);
+        let slice: Slice = material.parse().unwrap();
+        let [mover, foe] = cutter.cuts(slice).map(|cut| cut.parts());
+        let sections =
+            (0..100).map(|_| Section { slice, mover_part: random.u64(..mover), foe_part: random.u64(..foe) });
+        let sections: Vec<Section> =
+            sections.filter(|&section| picks_inputs(cutter, section)).take(3).collect();
+        assert_eq!(sections.len(), 3, "{variant} {slice} must pick");
+        for section in sections {
+            compare(cutter, section);
+            let pair = AxisPair::new(cutter, section);
+            let reach = Reach::new(cutter, pair.axes().own, pair.axes().foe);
+            let lanes =
+                |words: Vec<bool>| 64 * words.into_iter().filter(|&is_reached| is_reached).count() as u128;
+            let cells = |window| reach.words(&window).map(lanes).into_iter().product::<u128>();
+            assert!(
+                needs::capture_windows(cutter, section).map(cells).sum::<u128>()
+                    <= most_picked_cells(cutter, section)
+            );
+        }
+    }
 }

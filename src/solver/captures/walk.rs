@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::jumps::{KINDS, can_take};
 use super::paths::{BATCH_ROWS, Batch, Path};
+use super::prey::Source;
 use super::priorities::Priorities;
 use super::scoring::Scoring;
 use super::survivors::Survivors;
@@ -11,7 +12,6 @@ use super::trail::Trail;
 use crate::game::{Goal, Kind, Rules, Square, SquareSet};
 use crate::matrix::{Aligned, Chunk, Simd, Words, ones};
 use crate::solver::axis::Axis;
-use crate::solver::values::View;
 
 /// The most words that are worked on at once, and the most that are quicker one by one.
 const WIDE: usize = 8;
@@ -203,14 +203,9 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
         let end = node.columns.end.div_ceil(64);
         while word < end {
             let lane = survivors.first_lane + 64 * word as u64;
-            let mut words = end - word;
-            let mut sources = [None, None];
-            for (source, view) in sources.iter_mut().zip(&survivors.tables) {
-                let Some(view) = view else { continue };
-                let (column_part, word, words_left) = view.column(lane);
-                *source = Some(Source { view, column_part, word, lanes: 0..0, table: None });
-                words = words.min(words_left);
-            }
+            let mut sources =
+                survivors.tables.each_ref().map(|prey| prey.as_ref().map(|prey| Source::new(prey, lane)));
+            let words = sources.iter().flatten().fold(end - word, |words, source| words.min(source.words));
             if words <= NARROW {
                 self.stop_words::<1>(node, word..word + 1, &mut sources);
                 word += 1;
@@ -355,26 +350,4 @@ fn split<V: Scoring>(memory: &mut [u64], columns: usize) -> (&mut [V::Keys], &mu
 #[inline(always)]
 fn lanes_below(end: usize, word: usize) -> u64 {
     !u64::MAX.unbounded_shl(end.saturating_sub(64 * word).min(64) as u32)
-}
-
-/// Some words of the table of what is left. It remembers the section that it read last.
-struct Source<'a, T> {
-    view: &'a View<T>,
-    column_part: usize,
-    word: usize,
-    lanes: Range<u64>,
-    table: Option<&'a T>,
-}
-
-impl<'a, T> Source<'a, T> {
-    /// The section that holds the mover's `lane`, and the row within it.
-    #[inline(always)]
-    fn row(&mut self, lane: u64) -> (&'a T, usize) {
-        if !self.lanes.contains(&lane) {
-            let (part, _) = self.view.row(lane);
-            self.lanes = self.view.row_starts()[part]..self.view.row_starts()[part + 1];
-            self.table = self.view.section(part, self.column_part);
-        }
-        (self.table.expect("smaller slices are solved"), (lane - self.lanes.start) as usize)
-    }
 }
