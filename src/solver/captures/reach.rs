@@ -142,7 +142,7 @@ fn landings(rules: &Rules, from: Square, jumps: usize) -> Landings {
     };
     for _ in 0..jumps {
         found.last = found.last.iter().flat_map(jump).copied().collect();
-        found.on_the_way = found.on_the_way | found.last;
+        found.on_the_way |= found.last;
     }
     found
 }

@@ -100,15 +100,11 @@ impl<'a> Replies<'a> {
                     self.best::<false>(&replies, chunk)
                 };
                 let threatened = self.threatened.as_ref().map(|plane| plane.chunk(lane, 8 * chunk));
-                for (number, (plane, found)) in planes.iter_mut().zip(found).enumerate() {
+                let flips = [Chunk::ZERO, Chunk::ZERO, Chunk::FULL];
+                for ((plane, found), flip) in planes.iter_mut().zip(found).zip(flips) {
                     let out = &mut plane[first_word..][words.start + 8 * chunk..words.end];
                     let all = Chunk::load_first(out) | found;
-                    let kept = match threatened {
-                        Some(threatened) if number == 2 => threatened & !all,
-                        Some(threatened) => threatened & all,
-                        None => all,
-                    };
-                    kept.store_first(out);
+                    threatened.map_or(all, |threatened| threatened & (all ^ flip)).store_first(out);
                 }
             }
         }
