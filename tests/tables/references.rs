@@ -206,7 +206,8 @@ impl Audit {
         let variant = self.tables.variant();
         for row in self.own_rows(file) {
             let scope = &row["scope"];
-            let numbers: Vec<u8> = scope.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
+            let numbers: Vec<u8> =
+                scope.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse::<u8>).collect();
             let wanted = |&Slice { mover, foe }: &Slice| {
                 let [own, other] = [mover, foe].map(|army| army.pieces() as u8);
                 match numbers[..] {
