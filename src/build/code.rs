@@ -1,21 +1,39 @@
 //! Coding a solved unit in format 2, which starts with choosing what to leave out.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::codec::distances::Trial;
-use crate::codec::huffman::{self, Cells};
+use crate::codec::huffman::{self, Cells, Encoder};
 use crate::codec::patches::{Patch, first_word};
 use crate::codec::{Coded, LeftOut, Order};
 use crate::index::Section;
 use crate::matrix::{BitMatrix, Simd};
+use crate::solver::captures::quiet_and_capturing;
 use crate::solver::needs::Rows;
 use crate::solver::ply::Escapes;
 use crate::solver::{Axes, Planes};
-use crate::store::{Metric, TableError};
+use crate::store::{Metric, NewSection, Summary, TableError, Tally};
 
-/// Codes the results of the `quiet` cells in `metric`. `fetch` gives the results of the successors, which are read if
-/// the balance leaves out its threats.
+/// Codes and counts the results of the `quiet` cells in `metric`. `fetch` gives the results of the successors, which are
+/// read if the balance leaves out its threats.
 pub(super) fn results<S: Simd>(
+    simd: S,
+    axes: Axes,
+    metric: Metric,
+    planes: &Planes,
+    quiet: &BitMatrix,
+    fetch: impl Fn(Section, Rows) -> Result<Arc<Planes>, TableError>,
+) -> Result<NewSection, TableError> {
+    if axes.cutter.is_oversize(axes.section.unit().balance) {
+        return Ok(results_in_bands(simd, axes, |lanes| planes.band(simd, lanes)));
+    }
+    let [lost, not_won] = [&planes.lost, &planes.not_won].map(|plane| axes.foe.count(plane, axes.own));
+    let coded = whole_results(simd, axes, metric, planes, quiet, fetch)?;
+    Ok(NewSection { summary: summary(axes.positions(simd), lost, not_won), coded })
+}
+
+fn whole_results<S: Simd>(
     simd: S,
     axes: Axes,
     metric: Metric,
@@ -34,6 +52,41 @@ pub(super) fn results<S: Simd>(
     let [exact, capped] = &escapes.needed(quiet, not_won);
     let lost = &planes.lost.transposed(simd);
     Ok(huffman::encode(simd, &Cells { lost, not_won, exact, capped: Some(capped) }, Order::MoverRows))
+}
+
+/// Codes and counts the results of an oversize section. For some of the mover's lanes as rows, `band` gives the cells that
+/// are lost and those that are not won.
+pub(super) fn results_in_bands<S: Simd>(
+    simd: S,
+    axes: Axes,
+    band: impl Fn(Range<usize>) -> [BitMatrix; 2],
+) -> NewSection {
+    let read = |lanes: &Range<usize>| {
+        let own = axes.own.band(lanes.clone());
+        let [quiet, _] = quiet_and_capturing(simd, &own, axes.foe);
+        let [lost, not_won] = band(lanes.clone());
+        (own, [lost, not_won, quiet])
+    };
+    fn cells([lost, not_won, exact]: &[BitMatrix; 3]) -> Cells<'_> {
+        Cells { lost, not_won, exact, capped: None }
+    }
+    let bands = axes.bands();
+    let mut encoder = Encoder::like(simd, &cells(&read(&bands[bands.len() / 2]).1));
+    let [mut lost, mut not_won] = [0; 2];
+    for (own, planes) in bands.iter().map(read) {
+        encoder.append(simd, &cells(&planes));
+        lost += own.count(&planes[0], axes.foe);
+        not_won += own.count(&planes[1], axes.foe);
+    }
+    NewSection {
+        summary: summary(axes.positions(simd), lost, not_won),
+        coded: encoder.finish(Order::MoverRows),
+    }
+}
+
+fn summary(positions: u64, lost: u64, not_won: u64) -> Summary {
+    let tally = |count| Tally { count, ..Tally::default() };
+    Summary { positions, wins: tally(positions - not_won), losses: tally(lost) }
 }
 
 /// The distances of one section, word by word, with the mover's placements as rows.

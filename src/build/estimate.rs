@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::cost::{self, BASE_BYTES};
+use super::cost::{BASE_BYTES, Model};
 use super::machine::available_cores;
 use super::rates::{self, RESTORE_SHARE, rates};
 use super::{BuildError, Builder, Layout};
@@ -75,7 +75,7 @@ impl Builder {
                 let (seconds, bytes) = rates(cutter, balance, metric);
                 let share = positions as f64 * missing as f64 / units as f64;
                 let to_hold = BALANCES_HELD * held_bytes(positions, metric);
-                let floor = BASE_BYTES + cost::sampled_peak(cutter, balance, metric);
+                let floor = BASE_BYTES + Model::least(cutter).sampled_peak(balance, metric);
                 estimate.files += missing;
                 estimate.core_seconds +=
                     share * seconds * if to_hold > memory { 1.0 + RESTORE_SHARE } else { 1.0 };

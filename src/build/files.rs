@@ -12,6 +12,7 @@ use crate::sections::Scratch;
 use crate::store::{Directory, TableError};
 
 const PARTIAL_SUFFIX: &str = ".partial";
+const SCRATCH_SUFFIX: &str = ".scratch";
 /// It tells our partial files from others' in a directory that a link leads to.
 const PARTIAL_PREFIX: &str = ".crownhead-";
 /// Linux follows no more than this many links in a row.
@@ -77,7 +78,7 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), BuildErr
 }
 
 /// A scratch directory in `place`, or else among the tables, that takes at most half of the disk that `needed_bytes`
-/// leave free. `None` if there is no room, which only slows the build. The caller holds the tables' lock.
+/// leave free. `None` if it cannot be made, which only slows the build. The caller holds the tables' lock.
 pub(crate) fn scratch(
     directory: &Directory,
     place: Option<&Path>,
@@ -85,23 +86,24 @@ pub(crate) fn scratch(
 ) -> Result<Option<Scratch>, BuildError> {
     let tables = directory.path();
     let place = place.unwrap_or(tables);
-    // Named after the tables, so that the next build of those clears what a killed one left, and no other build does.
+    // Named after the tables, so that the next build of those takes over what a killed one left, and no other does.
     let owner = tables.canonicalize().map_err(TableError::io(tables))?;
     let owner = &blake3::hash(owner.as_os_str().as_encoded_bytes()).to_hex()[..16];
-    let name = format!("{PARTIAL_PREFIX}{owner}");
-    let make = || {
-        fs::create_dir_all(place)?;
-        let _ = fs::remove_dir_all(place.join(format!("{name}{PARTIAL_SUFFIX}")));
-        tempfile::Builder::new().prefix(&name).rand_bytes(0).suffix(PARTIAL_SUFFIX).tempdir_in(place)
-    };
-    let made = match make() {
-        Err(error) if place != tables => return Err(BuildError::writing(place)(error)),
-        made => made.ok(),
-    };
+    let path = place.join(format!("{PARTIAL_PREFIX}{owner}{SCRATCH_SUFFIX}"));
+    match fs::create_dir_all(&path) {
+        Ok(()) => {}
+        Err(_) if place == tables => return Ok(None),
+        Err(error) => return Err(BuildError::writing(place)(error)),
+    }
     // Another place may be on the same disk, so the tables' room is left free there too.
-    let spare =
-        fs4::available_space(place).ok().and_then(|free| free.checked_sub(needed_bytes.try_into().ok()?));
-    Ok(made.zip(spare).map(|(made, spare)| Scratch::new(made, spare / 2)))
+    let free = fs4::available_space(place).unwrap_or(0);
+    let scratch = Scratch::new(
+        directory.cutter,
+        path,
+        free.saturating_sub(needed_bytes.try_into().unwrap_or(u64::MAX)) / 2,
+    );
+    scratch.take_over(directory);
+    Ok(Some(scratch))
 }
 
 /// The right to write in a variant's directory. The system releases it however the process ends.
@@ -111,24 +113,24 @@ pub(crate) struct Lock {
 }
 
 impl Lock {
-    /// Makes the directory if need be, takes its lock, and clears what a killed build left.
+    /// Makes the directory if need be, takes its lock, and clears the partial files that a killed build left.
     pub fn take(directory: &Directory) -> Result<Self, BuildError> {
         let root = directory.path();
         fs::create_dir_all(root).map_err(BuildError::writing(root))?;
-        let lock = Self::take_in(root)?;
+        let lock = Self::take_in(root, &[PARTIAL_SUFFIX])?;
         clear_partial_files_elsewhere(directory);
         Ok(lock)
     }
 
-    /// Takes the lock of each of the directory's paths that exists.
+    /// Takes the lock of each of the directory's paths that exists, and clears a killed build's scratch too.
     pub fn take_all(directory: &Directory) -> Result<Vec<Self>, BuildError> {
         // One path may be given twice, or under two names.
         let paths: BTreeSet<PathBuf> =
             directory.paths().filter_map(|path| path.canonicalize().ok()).collect();
-        paths.iter().map(|path| Self::take_in(path)).collect()
+        paths.iter().map(|path| Self::take_in(path, &[PARTIAL_SUFFIX, SCRATCH_SUFFIX])).collect()
     }
 
-    fn take_in(root: &Path) -> Result<Self, BuildError> {
+    fn take_in(root: &Path, cleared_suffixes: &[&str]) -> Result<Self, BuildError> {
         let path = root.join(".lock");
         let file = File::options().create(true).write(true).truncate(false).open(&path);
         let file = file.map_err(BuildError::writing(&path))?;
@@ -138,12 +140,12 @@ impl Lock {
             Err(TryLockError::Error(_)) => return Ok(Self { _file: file }),
             Ok(()) => {}
         }
+        let is_cleared = |name: &str| {
+            let stem = cleared_suffixes.iter().find_map(|suffix| name.strip_suffix(suffix));
+            stem.is_some_and(|stem| stem.starts_with('.'))
+        };
         for entry in root.read_dir().map_err(TableError::io(root))?.flatten() {
-            if entry
-                .file_name()
-                .to_str()
-                .is_some_and(|name| name.starts_with('.') && name.ends_with(PARTIAL_SUFFIX))
-            {
+            if entry.file_name().to_str().is_some_and(is_cleared) {
                 let path = entry.path();
                 let remove =
                     if path.is_dir() { fs::remove_dir_all::<&Path> } else { fs::remove_file::<&Path> };

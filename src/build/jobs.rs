@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::cost::Model;
 use super::make::make;
 use super::rates::rates;
 use super::schedule::{Job, Work};
-use super::{BuildError, Task, cost, files};
-use crate::index::Cutter;
+use super::{BuildError, Task, files};
 use crate::sections::Sections;
 
 /// A job for each of `tasks`, which are in order. Whatever else they need is among the `built` ones.
-pub(super) fn jobs(cutter: Cutter, tasks: &[Task], built: &[Task]) -> Vec<Job> {
+pub(super) fn jobs(model: Model, tasks: &[Task], built: &[Task]) -> Vec<Job> {
+    let cutter = model.cutter;
     let places: HashMap<Task, usize> = tasks.iter().copied().zip(0..).collect();
     // Restoring a built section reads all that it was built from, where a deleted file leaves a gap that no
     // task's needs show. So tasks run one by one until the last gap is filled.
@@ -27,7 +28,7 @@ pub(super) fn jobs(cutter: Cutter, tasks: &[Task], built: &[Task]) -> Vec<Job> {
         Job {
             task,
             reads: task.reads(&inputs),
-            footprint: cost::footprint(cutter, task),
+            footprint: model.footprint(task),
             work: microseconds as u64 + 1,
             needs,
         }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::{Task, code};
 use crate::codec::Coded;
 use crate::index::Section;
-use crate::matrix::{BitMatrix, Simd, with_simd};
+use crate::matrix::{BitMatrix, Pick, Simd, with_simd};
 use crate::sections::Sections;
 use crate::solver::captures::Pass;
 use crate::solver::needs::Rows;
 use crate::solver::results::{self, Player};
-use crate::solver::{Axes, AxisPair, Captures, InnerManMoves, Planes, QuietMoves, dtc, dtw};
-use crate::store::{Metric, NewSection, Summary, TableError, Tally, assemble};
+use crate::solver::{Axes, AxisPair, Captures, InnerManMoves, Planes, QuietMoves, Values, dtc, dtw, folded};
+use crate::store::{Metric, NewSection, Summary, TableError, assemble};
 
 /// The bytes of the file of `task`, whose needs must all be finished.
 pub(super) fn make(sections: &Sections, Task { unit, metric }: Task) -> Result<Vec<u8>, TableError> {
@@ -19,6 +19,7 @@ pub(super) fn make(sections: &Sections, Task { unit, metric }: Task) -> Result<V
     let made = with_simd!(sections.kernel, simd => {
         let maker = Maker { simd, sections, sides: pair.both_ways() };
         match metric {
+            Metric::Wld if folded::is_folded(sections.cutter(), unit.balance) => maker.folded_results()?,
             Metric::Wld => maker.results()?,
             Metric::Dtc => maker.dtc(None)?,
             Metric::Limit(plies) => maker.dtc(Some(plies))?,
@@ -44,6 +45,23 @@ impl<'a, S: Simd> Maker<'a, S> {
         self.code_results(Metric::Wld, players, solved)
     }
 
+    /// They are too large to keep, so whatever needs some of them restores those from the file.
+    fn folded_results(&self) -> Result<Vec<NewSection>, TableError> {
+        let kernel = self.sections.kernel;
+        let player = |&axes: &Axes<'a>| {
+            let pass =
+                Pass::new(kernel, axes).ready(self.sections.intake, self.sections.prey(Metric::Wld))?;
+            Ok(folded::Player::new(kernel, axes, pass))
+        };
+        let players = self.sides.iter().map(player).collect::<Result<Vec<_>, TableError>>()?;
+        let solved = folded::solve(self.simd, &players);
+        drop(players);
+        let code = |(&axes, results): (&Axes, folded::Results)| {
+            code::results_in_bands(self.simd, axes, |lanes| results.band(self.simd, lanes))
+        };
+        Ok(self.sides.iter().zip(solved).map(code).collect())
+    }
+
     /// The dtc or, with a `limit`, the results under that and their dtc.
     fn dtc(&self, limit: Option<u16>) -> Result<Vec<NewSection>, TableError> {
         let metric = limit.map_or(Metric::Wld, Metric::Limit);
@@ -64,7 +82,7 @@ impl<'a, S: Simd> Maker<'a, S> {
     }
 
     fn dtw(&self) -> Result<Vec<NewSection>, TableError> {
-        let fetch = |section| self.sections.gains(section);
+        let fetch = |section, pick: Option<Pick>| Ok(self.sections.gains(section)?.narrowed(pick));
         let mut players = Vec::new();
         let mut scores = Vec::new();
         let moves =
@@ -148,12 +166,7 @@ impl<'a, S: Simd> Maker<'a, S> {
             None => self.sections.unthreatened_rows(section, rows),
         };
         let code = |((&axes, quiet), planes): ((&Axes, BitMatrix), &Arc<Planes>)| {
-            let positions = axes.positions(self.simd);
-            let tally = |count| Tally { count, ..Tally::default() };
-            let wins = tally(positions - axes.foe.count(&planes.not_won, axes.own));
-            let losses = tally(axes.foe.count(&planes.lost, axes.own));
-            let coded = code::results(self.simd, axes, metric, planes, &quiet, fetch)?;
-            Ok(NewSection { summary: Summary { positions, wins, losses }, coded })
+            code::results(self.simd, axes, metric, planes, &quiet, fetch)
         };
         // One side at a time, since each takes several planes.
         self.sides.iter().zip(quiet).zip(&solved).map(code).collect()

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use super::cost::Model;
 use super::jobs::{Building, jobs};
 use super::schedule::{Progress, Schedule};
 use super::{BuildError, Builder, cost, files, lists};
@@ -73,7 +74,9 @@ impl Builder {
             self.scratch.as_deref(),
             estimate.disk_bytes + estimate.scratch_bytes,
         )?;
-        let jobs = jobs(sections.cutter(), &tasks, &self.built_tasks()?);
+        let model = Model::within(sections.cutter(), memory, &tasks);
+        sections.intake = model.intake;
+        let jobs = jobs(model, &tasks, &self.built_tasks()?);
         let work = Building { sections: &sections, bytes_written: 0.into() };
         Schedule::new(&sections, &jobs, cost::usable(memory)).run(&work, &self.pool()?, &mut report)?;
         done.bytes = work.bytes_written.into_inner();

@@ -10,9 +10,12 @@ use crate::game::Variant;
 /// A section aims at 2 to this power cells. Wider rows share the walk of the capture tree between more
 /// cells; smaller sections need less memory and spread over more workers.
 const SECTION_BITS: u32 = 28;
-/// A plane of a tile with 2 to this power cells takes a gibibyte.
+/// A tile cannot be cut, and one with 2 to this power cells is *oversize*.
 #[cfg(feature = "build")]
-const HUGE_TILE_BITS: u32 = 33;
+const OVERSIZE_BITS: u32 = SECTION_BITS + 2;
+/// The rows of a band are a multiple of this, which a transpose takes at once.
+#[cfg(feature = "build")]
+const BAND_STEP: usize = 512;
 
 /// One file of a table, and one piece of a build: a part of each army of a balance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,17 +77,30 @@ impl Section {
 pub(crate) struct Cutter {
     pub variant: Variant,
     section_bits: u32,
+    #[cfg(feature = "build")]
+    oversize_bits: u32,
 }
 
 impl Cutter {
     pub fn new(variant: Variant) -> Self {
-        Self { variant, section_bits: SECTION_BITS }
+        Self {
+            variant,
+            section_bits: SECTION_BITS,
+            #[cfg(feature = "build")]
+            oversize_bits: OVERSIZE_BITS,
+        }
     }
 
     /// A finer cut than the format's, so that tests meet many units in small sets.
     #[cfg(test)]
     pub fn fine(variant: Variant, section_bits: u32) -> Self {
-        Self { variant, section_bits }
+        Self { section_bits, ..Self::new(variant) }
+    }
+
+    /// As [`Cutter::fine`], and every tile that fills a section is oversize.
+    #[cfg(all(test, feature = "build"))]
+    pub fn oversizing(variant: Variant, section_bits: u32) -> Self {
+        Self { variant, section_bits, oversize_bits: section_bits }
     }
 
     /// The cells that a section aims at.
@@ -102,17 +118,39 @@ impl Cutter {
     /// Whether the fast layout leaves threatened cells out of `balance`. That halves its size, and slows its probes,
     /// so it is kept for the piece counts whose sets take gigabytes: from 8 with short kings, 7 with flying ones on
     /// the same board, and 6 on larger boards. Against a lone piece there is next to nothing to save.
-    /// The largest tiles of kings are a tiny share of their sets, and a search of one ply would double their memory.
+    /// Oversize balances are a small share of their sets, and a search of one ply cannot be made band by band.
     #[cfg(feature = "build")]
     pub fn leaves_out_threats(self, balance: Balance) -> bool {
         let rules = self.variant.rules();
         let placements = (rules.board.squares() as u128).pow(balance.pieces() as u32);
         let least_bits = self.section_bits + if rules.flying_kings { 5 } else { 8 };
-        let tile =
-            balance.armies().map(|army| u128::from(ArmyIndex::of(self.variant, army).widest_segment()));
-        balance.armies()[1].pieces() > 1
-            && placements >= 1 << least_bits
-            && tile[0] * tile[1] < 1 << HUGE_TILE_BITS
+        balance.armies()[1].pieces() > 1 && placements >= 1 << least_bits && !self.is_oversize(balance)
+    }
+
+    /// The cells of the largest tile of `balance`.
+    #[cfg(feature = "build")]
+    pub fn tile_cells(self, balance: Balance) -> u128 {
+        let lanes = |&army| u128::from(ArmyIndex::of(self.variant, army).widest_segment());
+        balance.armies().iter().map(lanes).product()
+    }
+
+    /// Whether the sections of `balance` are so large that their results are coded and restored band by band.
+    #[cfg(feature = "build")]
+    pub fn is_oversize(self, balance: Balance) -> bool {
+        self.tile_cells(balance) >= 1 << self.oversize_bits
+    }
+
+    /// The rows of a band that has so many `columns`.
+    #[cfg(feature = "build")]
+    pub fn band_rows(self, columns: usize) -> usize {
+        ((1 << self.section_bits) / columns / BAND_STEP).max(1) * BAND_STEP
+    }
+
+    /// Cuts so many `rows` into bands.
+    #[cfg(feature = "build")]
+    pub fn bands(self, rows: usize, columns: usize) -> Vec<Range<usize>> {
+        let band_rows = self.band_rows(columns);
+        (0..rows).step_by(band_rows).map(|first| first..rows.min(first + band_rows)).collect()
     }
 
     /// How `army` is cut when it faces `against`.
@@ -197,6 +235,12 @@ impl Cut {
     pub fn segments(self, part: u64) -> Range<u64> {
         part * self.segments_per_part.value
             ..self.index.segments().min((part + 1) * self.segments_per_part.value)
+    }
+
+    #[cfg(feature = "build")]
+    pub fn men_sets(self, part: u64) -> u64 {
+        let lanes = self.lanes(part);
+        self.index.men_sets_before(lanes.end) - self.index.men_sets_before(lanes.start)
     }
 
     /// The first lane of `part`, or the number of lanes for the part after the last.

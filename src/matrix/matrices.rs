@@ -12,6 +12,20 @@ const SLACK: usize = 8;
 /// Plain passes over a matrix are shared out in stretches of this many words.
 const PARALLEL_WORDS: usize = 1 << 16;
 
+/// Some rows of a matrix, and in them some words. Both ascend.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pick<'a> {
+    pub rows: &'a [Range<usize>],
+    pub words: &'a [Range<usize>],
+}
+
+impl Pick<'_> {
+    /// Its rows, and its words in each.
+    pub fn shape(self) -> [usize; 2] {
+        [self.rows, self.words].map(|ranges| ranges.iter().map(Range::len).sum())
+    }
+}
+
 /// A matrix of bits, row by row, with a whole number of words in a row.
 #[derive(Debug)]
 pub(crate) struct BitMatrix {
@@ -75,11 +89,39 @@ impl BitMatrix {
         self
     }
 
-    /// A matrix of these `rows` alone, and in them of these `words` alone.
-    pub fn picked(&self, rows: &[Range<usize>], words: &[Range<usize>]) -> Self {
-        let mut picked = Self::stale(rows.iter().map(Range::len).sum(), words.iter().map(Range::len).sum());
-        copy_rows(self.words(), self.width, [rows, words], picked.words_mut());
+    /// A matrix of `pick` alone.
+    pub fn picked(&self, pick: Pick) -> Self {
+        let [rows, width] = pick.shape();
+        let mut picked = Self::stale(rows, width);
+        copy_rows(self.words(), self.width, pick, picked.words_mut());
         picked
+    }
+
+    /// A matrix of these `rows` in this order, with zeros for `None`.
+    pub fn with_rows(&self, rows: &[Option<u32>]) -> Self {
+        let mut gathered = Self::stale(rows.len(), self.width);
+        let out = gathered.words_mut().par_chunks_mut(self.width);
+        out.zip(rows).with_min_len(PARALLEL_WORDS / self.width + 1).for_each(|(out, row)| match row {
+            Some(row) => out.copy_from_slice(self.row(*row as usize)),
+            None => out.fill(0),
+        });
+        gathered
+    }
+
+    /// As [`BitMatrix::with_rows`], for `columns`.
+    pub fn with_columns<S: Simd>(self, simd: S, columns: &[Option<u32>]) -> Self {
+        let turned = self.transposed(simd);
+        drop(self);
+        turned.with_rows(columns).transposed(simd)
+    }
+
+    /// Overwrites the cells from `row` and `word` on with those of `piece`.
+    pub fn paste(&mut self, [row, word]: [usize; 2], piece: &Self) {
+        let width = self.width;
+        let out = self.words_mut()[row * width..].par_chunks_mut(width);
+        let rows = out.zip(piece.words().par_chunks(piece.width));
+        rows.with_min_len(PARALLEL_WORDS / piece.width + 1)
+            .for_each(|(out, words)| out[word..][..words.len()].copy_from_slice(words));
     }
 
     pub fn count_ones(&self) -> u64 {
@@ -177,10 +219,11 @@ impl Grid {
         bytemuck::cast_slice_mut(&mut self.words)
     }
 
-    /// A grid of these `rows` alone, and in them of these `words` alone.
-    pub fn picked(&self, rows: &[Range<usize>], words: &[Range<usize>]) -> Self {
-        let mut picked = Self::stale(rows.iter().map(Range::len).sum(), words.iter().map(Range::len).sum());
-        copy_rows(self.groups(), self.width, [rows, words], picked.groups_mut());
+    /// A grid of `pick` alone.
+    pub fn picked(&self, pick: Pick) -> Self {
+        let [rows, width] = pick.shape();
+        let mut picked = Self::stale(rows, width);
+        copy_rows(self.groups(), self.width, pick, picked.groups_mut());
         picked
     }
 
@@ -211,7 +254,7 @@ impl Grid {
     }
 }
 
-fn copy_rows<T: Copy>(matrix: &[T], width: usize, [rows, words]: [&[Range<usize>]; 2], mut out: &mut [T]) {
+fn copy_rows<T: Copy>(matrix: &[T], width: usize, Pick { rows, words }: Pick, mut out: &mut [T]) {
     let mut append =
         |items: &[T]| out.split_off_mut(..items.len()).expect("it is made to fit").copy_from_slice(items);
     for rows in rows.iter().map(|rows| &matrix[rows.start * width..rows.end * width]) {

@@ -39,7 +39,7 @@ pub(crate) use {
     chunk::{Aligned, Chunk, ones, with_width},
     kernel::{Choice, with_simd},
     listed::Listed,
-    matrices::{BitMatrix, Grid},
+    matrices::{BitMatrix, Grid, Pick},
     pages::Recycling,
     simd::{Portable, Simd},
     transpose::{transpose_lanes, transpose_patches, transpose_square},

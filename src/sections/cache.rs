@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Form, Input, Read, Scratch};
+use crate::matrix::Pick;
 use crate::solver::Planes;
 use crate::solver::needs::Rows;
 
@@ -112,9 +113,9 @@ impl SectionCache {
         self.trim(state);
     }
 
-    /// The results of `read`, if they were dropped into the scratch directory.
-    pub(super) fn saved(&self, read: impl Into<Read>) -> Option<Planes> {
-        self.scratch.as_ref()?.load(read.into())
+    /// The results of `read`, or a `pick` of them, if they were dropped into the scratch directory.
+    pub(super) fn saved(&self, read: impl Into<Read>, pick: Option<Pick>) -> Option<Planes> {
+        self.scratch.as_ref()?.load(read.into(), pick)
     }
 
     fn trim(&self, mut state: MutexGuard<State>) {

@@ -1,20 +1,20 @@
 //! The rows of solved sections that crownings lead to, which are kept apart from the rest.
 
 use std::ops::Range;
-use std::slice;
 use std::sync::Arc;
 
 use super::{Form, Input, Read, Sections, held_bytes};
 use crate::index::{Crownings, Section};
-use crate::solver::needs::Rows;
-use crate::solver::{Gains, Planes, Values};
+use crate::matrix::Pick;
+use crate::solver::needs::{Rows, Window};
+use crate::solver::{AxisPair, Gains, Planes, Values};
 use crate::store::{Metric, TableError};
 
 impl Sections {
     /// As [`Sections::keep`], and also keeps the rows for any crownings that the plan foresees.
     pub fn keep_solved<T: Values>(&self, section: Section, metric: Metric, values: T) -> Arc<T> {
         if self.cache.is_expected(Read((section, metric), Rows::Crownings)) {
-            self.keep_crownings((section, metric), &values);
+            self.keep_crownings((section, metric), self.pick_crownings(section, &values));
         }
         self.keep(section, metric, values)
     }
@@ -31,16 +31,24 @@ impl Sections {
         if let Some(planes) = self.cache.get(Read(input, rows), Form::Whole) {
             return Ok(planes);
         }
-        if let Some(planes) = self.cache.saved(Read(input, rows)) {
-            let cells = planes.lost.words().len() as u128 * 64;
-            return Ok(self.cache.insert(
-                Read(input, rows),
-                Form::Whole,
-                planes,
-                held_bytes(cells, metric) as u64,
-            ));
+        let planes = match self.cache.saved(Read(input, rows), None) {
+            Some(planes) => planes,
+            None => self.restore_crownings(input)?,
+        };
+        Ok(self.keep_crownings(input, planes))
+    }
+
+    fn restore_crownings(&self, input @ (section, metric): Input) -> Result<Planes, TableError> {
+        let is_held = self.cache.get::<Planes>(input, Form::Whole).is_some();
+        if !is_held && section.slice.is_stored_in(self.cutter().variant) {
+            let file = self.open(section, metric)?;
+            let stored = &file.results[section.side()];
+            if self.comes_in_bands(stored) {
+                let pair = AxisPair::new(self.cutter(), section);
+                return self.rows_from_bands(stored, pair.axes(), metric, &self.crowning_rows(section));
+            }
         }
-        Ok(self.keep_crownings(input, &*self.planes(section, metric)?))
+        Ok(self.pick_crownings(section, &*self.planes(section, metric)?))
     }
 
     /// Some `rows` of [`Sections::gains`].
@@ -52,7 +60,7 @@ impl Sections {
         if let Some(gains) = self.cache.get(Read(input, rows), Form::Whole) {
             return Ok(gains);
         }
-        Ok(self.keep_crownings(input, &*self.gains(section)?))
+        Ok(self.keep_crownings(input, self.pick_crownings(section, &*self.gains(section)?)))
     }
 
     /// Some `rows` of the results of `section`, whose threatened cells may mean nothing.
@@ -63,21 +71,25 @@ impl Sections {
         if let Some(planes) = self.cache.get(Read((section, Metric::Wld), rows), Form::Whole) {
             return Ok(planes);
         }
-        Ok(Arc::new(self.pick_crownings(section, &*self.unthreatened_planes(section)?).0))
+        if self.cutter().is_oversize(section.unit().balance) {
+            return self.rows_of_planes((section, Metric::Wld), rows);
+        }
+        Ok(Arc::new(self.pick_crownings(section, &*self.unthreatened_planes(section)?)))
     }
 
-    /// With the number of their cells.
-    fn pick_crownings<T: Values>(&self, section: Section, whole: &T) -> (T, u128) {
-        let [mover, moved] = self.cutter().cuts(section.slice);
-        let rows =
-            Crownings::new(self.cutter().variant, section.slice.foe).lanes(moved.segments(section.foe_part));
-        let columns = mover.lanes(section.mover_part).count();
-        let cells = rows.iter().map(Range::len).sum::<usize>() as u128 * columns as u128;
-        (whole.picked(&rows, slice::from_ref(&(0..columns / 64))), cells)
+    fn crowning_rows(&self, section: Section) -> Vec<Range<usize>> {
+        let [_, moved] = self.cutter().cuts(section.slice);
+        Crownings::new(self.cutter().variant, section.slice.foe).lanes(moved.segments(section.foe_part))
     }
 
-    fn keep_crownings<T: Values>(&self, input @ (section, metric): Input, whole: &T) -> Arc<T> {
-        let (values, cells) = self.pick_crownings(section, whole);
-        self.cache.insert(Read(input, Rows::Crownings), Form::Whole, values, held_bytes(cells, metric) as u64)
+    fn pick_crownings<T: Values>(&self, section: Section, whole: &T) -> T {
+        let [columns, _] = self.cutter().lanes(section);
+        let words = 0..columns.count() / 64;
+        whole.picked(Pick { rows: &self.crowning_rows(section), words: &[words] })
+    }
+
+    fn keep_crownings<T: Values>(&self, input @ (section, metric): Input, values: T) -> Arc<T> {
+        let bytes = held_bytes(Window::of(section).cells_in(self.cutter(), Rows::Crownings), metric);
+        self.cache.insert(Read(input, Rows::Crownings), Form::Whole, values, bytes as u64)
     }
 }

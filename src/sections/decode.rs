@@ -1,6 +1,8 @@
 //! Decoding all that a file holds of a section. Each matrix has the mover's placements as rows, and only the cells that
 //! the file has to hold mean anything.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use crate::codec::model::GROUP_BLOCKS;
@@ -27,39 +29,60 @@ pub(super) fn codes<S: Simd>(
     cutter: Cutter,
     stored: &StoredSection,
 ) -> Result<[BitMatrix; 2], TableError> {
+    let (rows, _) = shape(stored);
+    let planes = if stored.coding == Coding::Huffman {
+        rows_of_codes(simd, cpu, stored, 0..rows)?
+    } else {
+        numbered_codes(cpu, cutter, stored)?
+    };
+    Ok(planes.map(|plane| if stored.order == Order::FoeRows { plane.transposed(simd) } else { plane }))
+}
+
+/// As [`codes`] for some `rows` of a section in [`Coding::Huffman`], as it is stored. They are whole patches.
+pub(super) fn rows_of_codes<S: Simd>(
+    simd: S,
+    cpu: Cpu,
+    stored: &StoredSection,
+    rows: Range<usize>,
+) -> Result<[BitMatrix; 2], TableError> {
+    let (_, width) = shape(stored);
+    let mut planes = [(); 2].map(|()| BitMatrix::stale(rows.len(), width));
+    let first = rows.start / 64 * width;
+    let patches = PIECE_PATCHES.next_multiple_of(width);
+    let [low, high] = planes.each_mut().map(|plane| plane.words_mut().par_chunks_mut(64 * patches));
+    low.zip(high).enumerate().try_for_each(|(piece, (low, high))| {
+        simd.run(
+            #[inline(always)]
+            || patches_of_runs(simd, cpu, stored, first + piece * patches, [low, high]),
+        )
+    })?;
+    Ok(planes)
+}
+
+/// As [`codes`] for a section in numbered blocks, as it is stored.
+fn numbered_codes(cpu: Cpu, cutter: Cutter, stored: &StoredSection) -> Result<[BitMatrix; 2], TableError> {
     let (rows, width) = shape(stored);
     let mut planes = [(); 2].map(|()| BitMatrix::stale(rows, width));
-    if stored.coding == Coding::Huffman {
-        let patches = PIECE_PATCHES.next_multiple_of(width);
-        let [low, high] = planes.each_mut().map(|plane| plane.words_mut().par_chunks_mut(64 * patches));
-        low.zip(high).enumerate().try_for_each(|(piece, (low, high))| {
-            simd.run(
-                #[inline(always)]
-                || patches_of_runs(simd, cpu, stored, piece * patches, [low, high]),
-            )
-        })?;
-    } else {
-        let decoder = Decoder::new(stored, cutter, cpu)?;
-        let blocks_at_once = if stored.coding == Coding::Model { GROUP_BLOCKS } else { 1 };
-        let words = blocks_at_once << (stored.block_bits - 6);
-        let [low, high] = planes.each_mut().map(|plane| plane.words_mut().par_chunks_mut(words));
-        low.zip(high).enumerate().try_for_each_init(
-            || vec![[0; 2]; words],
-            |pairs, (piece, (low, high))| {
-                let pairs = &mut pairs[..low.len()];
-                if stored.coding == Coding::Model {
-                    decoder.modelled(stored, piece * GROUP_BLOCKS, pairs)?;
-                } else {
-                    decoder.unzip(stored, piece, |runs| bytes::decode(runs, pairs))?;
-                }
-                for ((low, high), pair) in low.iter_mut().zip(high).zip(pairs) {
-                    [*low, *high] = *pair;
-                }
-                Ok::<_, TableError>(())
-            },
-        )?;
-    }
-    Ok(planes.map(|plane| if stored.order == Order::FoeRows { plane.transposed(simd) } else { plane }))
+    let decoder = Decoder::new(stored, cutter, cpu)?;
+    let blocks_at_once = if stored.coding == Coding::Model { GROUP_BLOCKS } else { 1 };
+    let words = blocks_at_once << (stored.block_bits - 6);
+    let [low, high] = planes.each_mut().map(|plane| plane.words_mut().par_chunks_mut(words));
+    low.zip(high).enumerate().try_for_each_init(
+        || vec![[0; 2]; words],
+        |pairs, (piece, (low, high))| {
+            let pairs = &mut pairs[..low.len()];
+            if stored.coding == Coding::Model {
+                decoder.modelled(stored, piece * GROUP_BLOCKS, pairs)?;
+            } else {
+                decoder.unzip(stored, piece, |runs| bytes::decode(runs, pairs))?;
+            }
+            for ((low, high), pair) in low.iter_mut().zip(high).zip(pairs) {
+                [*low, *high] = *pair;
+            }
+            Ok::<_, TableError>(())
+        },
+    )?;
+    Ok(planes)
 }
 
 /// Fills whole bands of 64 rows of both `planes`, whose first patch is `first`.

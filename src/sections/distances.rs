@@ -10,9 +10,9 @@ use super::{Sections, decode, ended, restore};
 use crate::codec::LeftOut;
 use crate::game::Outcome;
 use crate::index::Section;
-use crate::matrix::{BitMatrix, Grid, Simd, with_simd};
+use crate::matrix::{BitMatrix, Grid, Pick, Simd, with_simd};
 use crate::solver::captures::{Pass, quiet_and_capturing};
-use crate::solver::{Axes, AxisPair, Gains, ply};
+use crate::solver::{Axes, AxisPair, Gains, Values, ply};
 use crate::store::{Metric, StoredSection, TableError, UnitFile};
 
 impl Sections {
@@ -42,8 +42,9 @@ impl Sections {
             Some(gains) => gains,
             None => {
                 let codes = self.codes(&self.open(section, Metric::Wld)?.results[section.side()], axes)?;
-                let captures =
-                    Pass::new(self.kernel, axes).scores(|next| self.lingering_gains(next, Form::Whole))?;
+                let fetch =
+                    |next, pick: Option<Pick>| Ok(self.lingering_gains(next, Form::Whole)?.narrowed(pick));
+                let captures = Pass::new(self.kernel, axes).scores(fetch)?;
                 let moves = self.stored_numbers(stored)?;
                 let gains =
                     with_simd!(self.kernel, simd => restore::gains(simd, moves, has_all, codes, captures));

@@ -1,6 +1,7 @@
 //! Whole sections as matrices, for whatever works on more than single positions: builds, repacking, digests and
 //! exports. Files leave cells out, so a section is *restored* from its file and from others, and then cached.
 
+mod bands;
 mod cache;
 mod crownings;
 mod decode;
@@ -10,6 +11,7 @@ mod input;
 mod reader;
 mod restore;
 mod results;
+mod saved;
 mod scratch;
 
 pub(crate) use input::{Form, Input, Read, held_bytes};

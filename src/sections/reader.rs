@@ -6,6 +6,7 @@ use super::cache::SectionCache;
 use super::{Form, held_bytes};
 use crate::index::{Cutter, Section};
 use crate::matrix::Kernel;
+use crate::solver::captures::Intake;
 use crate::store::{Directory, Metric, TableError, UnitFile};
 
 /// The finished sections of one variant. Threads share it.
@@ -13,12 +14,13 @@ use crate::store::{Directory, Metric, TableError, UnitFile};
 pub(crate) struct Sections {
     pub directory: Directory,
     pub kernel: Kernel,
+    pub intake: Intake,
     pub cache: SectionCache,
 }
 
 impl Sections {
     pub fn new(directory: Directory, kernel: Kernel) -> Self {
-        Self { directory, kernel, cache: SectionCache::default() }
+        Self { directory, kernel, intake: Intake::AMPLE, cache: SectionCache::default() }
     }
 
     pub fn cutter(&self) -> Cutter {

@@ -7,17 +7,37 @@ use super::{Sections, decode, ended, restore};
 use crate::codec::LeftOut;
 use crate::codec::model::{StoredCells, cells};
 use crate::index::Section;
-use crate::matrix::{BitMatrix, with_simd};
+use crate::matrix::{BitMatrix, Pick, with_simd};
 use crate::solver::captures::{Pass, quiet_and_capturing};
 use crate::solver::ply::{self, Escapes};
-use crate::solver::{Axes, AxisPair, Captures, Planes};
+use crate::solver::{Axes, AxisPair, Captures, Fetch, Planes, Values};
 use crate::store::{Metric, StoredSection, TableError};
 use crate::tactics::lanes::both_lanes;
 
 impl Sections {
     /// What captures decide in a section, finished or not, in a metric that has results.
     pub fn captures(&self, axes: Axes, metric: Metric) -> Result<Captures, TableError> {
-        Pass::new(self.kernel, axes).results(|section| self.planes(section, metric))
+        Pass::new(self.kernel, axes).results(self.intake, self.prey(metric))
+    }
+
+    /// Gives a capture pass its inputs. Of a section that is in scratch, it reads only what is picked.
+    pub fn prey(&self, metric: Metric) -> impl Fetch<Planes> {
+        move |section: Section, pick: Option<Pick>| {
+            let is_held = self.cache.get::<Planes>((section, metric), Form::Whole).is_some();
+            let saved =
+                pick.filter(|_| !is_held).and_then(|pick| self.cache.saved((section, metric), Some(pick)));
+            saved.map_or_else(
+                || Ok(self.planes(section, metric)?.narrowed(pick)),
+                |planes| Ok(Arc::new(planes)),
+            )
+        }
+    }
+
+    /// As [`Sections::prey`], for the pass of a section that is being restored.
+    pub(super) fn lingering_prey(&self, metric: Metric) -> impl Fetch<Planes> {
+        move |section: Section, pick: Option<Pick>| {
+            self.prey(metric)(section, pick).inspect(|_| self.cache.linger((section, metric)))
+        }
     }
 
     /// The results of a section, captures included, in a metric that has results.
@@ -25,19 +45,11 @@ impl Sections {
         self.restore_planes(section, metric, Form::Whole)
     }
 
-    /// As [`Sections::planes`] of results without a limit, but threatened cells may mean nothing.
+    /// As [`Sections::planes`] of results without a limit, but threatened cells may mean nothing. No plan foresees
+    /// them, since they are read only to restore others.
     pub(super) fn unthreatened_planes(&self, section: Section) -> Result<Arc<Planes>, TableError> {
-        self.lingering_planes(section, Metric::Wld, Form::Stored)
-    }
-
-    /// For a section that no plan foresees, since it is read only to restore another.
-    fn lingering_planes(
-        &self,
-        section: Section,
-        metric: Metric,
-        form: Form,
-    ) -> Result<Arc<Planes>, TableError> {
-        self.restore_planes(section, metric, form).inspect(|_| self.cache.linger((section, metric)))
+        self.restore_planes(section, Metric::Wld, Form::Stored)
+            .inspect(|_| self.cache.linger((section, Metric::Wld)))
     }
 
     fn restore_planes(
@@ -52,7 +64,7 @@ impl Sections {
         if !section.slice.is_stored_in(self.cutter().variant) {
             return Ok(self.keep(section, metric, ended::planes(self.cutter(), section)));
         }
-        if let Some(planes) = self.cache.saved((section, metric)) {
+        if let Some(planes) = self.cache.saved((section, metric), None) {
             return Ok(self.keep(section, metric, planes));
         }
         let file = self.open(section, metric)?;
@@ -60,17 +72,20 @@ impl Sections {
         let pair = AxisPair::new(self.cutter(), section);
         let axes = pair.axes();
         let has_all = stored.left_out == LeftOut::Nothing;
-        let planes = match self.cache.get((section, metric), Form::Stored).filter(|_| !has_all) {
-            Some(planes) => planes,
+        let as_stored = || match self.cache.get((section, metric), Form::Stored).filter(|_| !has_all) {
+            Some(planes) => Ok(planes),
             None => {
                 let planes = self.stored_planes(stored, axes, metric)?;
-                self.keep_as(section, metric, if has_all { Form::Whole } else { Form::Stored }, planes)
+                Ok(self.keep_as(section, metric, if has_all { Form::Whole } else { Form::Stored }, planes))
             }
         };
         if has_all || form == Form::Stored {
-            return Ok(planes);
+            return as_stored();
         }
-        Ok(self.keep(section, metric, self.with_threats(&planes, axes)?))
+        // The escapes come first, so that less is held while their successors are restored.
+        let escapes = self.escapes(axes)?;
+        let planes = as_stored()?;
+        Ok(self.keep(section, metric, with_simd!(self.kernel, simd => escapes.complete(simd, &planes))))
     }
 
     /// As [`Sections::planes`], but from `stored` itself, which need not be in place yet.
@@ -81,7 +96,10 @@ impl Sections {
         metric: Metric,
     ) -> Result<Planes, TableError> {
         let planes = self.stored_planes(stored, axes, metric)?;
-        if stored.left_out == LeftOut::Nothing { Ok(planes) } else { self.with_threats(&planes, axes) }
+        if stored.left_out == LeftOut::Nothing {
+            return Ok(planes);
+        }
+        Ok(with_simd!(self.kernel, simd => self.escapes(axes)?.complete(simd, &planes)))
     }
 
     fn stored_planes(
@@ -90,15 +108,17 @@ impl Sections {
         axes: Axes,
         metric: Metric,
     ) -> Result<Planes, TableError> {
-        let smaller = |section| self.lingering_planes(section, metric, Form::Whole);
-        let captures = Pass::new(self.kernel, axes).results(smaller)?;
+        if self.comes_in_bands(stored) {
+            let rows = 0..axes.foe.lanes();
+            return self.rows_from_bands(stored, axes, metric, &[rows]);
+        }
+        let captures = Pass::new(self.kernel, axes).results(self.intake, self.lingering_prey(metric))?;
         let codes = self.stored_codes(stored, axes)?;
         Ok(with_simd!(self.kernel, simd => restore::planes(simd, axes, codes, captures)))
     }
 
-    fn with_threats(&self, stored: &Planes, axes: Axes) -> Result<Planes, TableError> {
-        let fetch = |next, rows| self.unthreatened_rows(next, rows);
-        Ok(with_simd!(self.kernel, simd => Escapes::of(simd, axes, fetch)?.complete(simd, stored)))
+    fn escapes(&self, axes: Axes) -> Result<Escapes, TableError> {
+        with_simd!(self.kernel, simd => Escapes::of(simd, axes, |next, rows| self.unthreatened_rows(next, rows)))
     }
 
     /// As [`Sections::codes`] for the results that go with `metric`, with 0 in all cells that are not quiet.

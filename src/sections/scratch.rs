@@ -3,156 +3,174 @@
 //! Reading one back from here takes a twentieth of the time that restoring it from its table does. So this only saves
 //! time: whatever goes wrong, the section is restored instead.
 
-use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, Read as _, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{fs, io};
 
-use tempfile::TempDir;
+use tempfile::NamedTempFile;
 
 use super::Read;
-use crate::matrix::BitMatrix;
+use super::saved::Saved;
+use crate::index::Cutter;
+use crate::matrix::Pick;
 use crate::solver::Planes;
-
-#[derive(Clone, Copy, Debug)]
-struct Saved {
-    number: usize,
-    rows: usize,
-    width: usize,
-    checksum: u32,
-}
-
-impl Saved {
-    fn bytes(self) -> u64 {
-        2 * 8 * (self.rows * self.width) as u64
-    }
-}
-
-#[derive(Debug)]
-struct State {
-    saved: HashMap<Read, Saved>,
-    files_made: usize,
-    free_bytes: u64,
-}
+use crate::solver::needs::{Rows, Window};
+use crate::store::Directory;
 
 /// A directory of such sections, which goes when this is dropped.
 #[derive(Debug)]
 pub(crate) struct Scratch {
-    directory: TempDir,
-    state: Mutex<State>,
+    cutter: Cutter,
+    directory: PathBuf,
+    free_bytes: AtomicU64,
 }
 
 impl Scratch {
-    /// Uses up to `bytes` of `directory`.
-    pub fn new(directory: TempDir, bytes: u64) -> Self {
-        Self {
-            directory,
-            state: Mutex::new(State { saved: HashMap::new(), files_made: 0, free_bytes: bytes }),
+    /// Adds up to `bytes` to `directory`.
+    pub fn new(cutter: Cutter, directory: PathBuf, bytes: u64) -> Self {
+        Self { cutter, directory, free_bytes: bytes.into() }
+    }
+
+    /// Of what a killed build left, keeps only the sections whose file among the `tables` has not changed since.
+    pub fn take_over(&self, tables: &Directory) {
+        let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        for saved in self.directory.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()) {
+            let name = saved.file_stem().unwrap_or_default();
+            let built = tables.paths().find_map(|path| modified(&path.join(name)));
+            if built.is_none() || built > modified(&saved) {
+                self.delete(&saved);
+            }
         }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn path(&self, saved: Saved) -> PathBuf {
-        self.directory.path().join(saved.number.to_string())
+    /// Its name is that of the section's file, and then which side and rows these are.
+    fn describe(&self, Read((section, metric), rows): Read) -> (Saved, PathBuf) {
+        let kind = if rows == Rows::All { "all" } else { "crownings" };
+        let name = format!("{}.{metric}.{}-{kind}", section.unit(), section.side());
+        let path = self.directory.join(&name);
+        let [columns, _] = self.cutter.lanes(section).map(Iterator::count);
+        let rows = Window::of(section).cells_in(self.cutter, rows) as usize / columns;
+        (Saved { name, rows, width: columns / 64 }, path)
     }
 
     /// Keeps `planes`, if there is room.
     pub(super) fn save(&self, key: Read, planes: &Planes) {
-        let mut state = self.state();
-        let mut saved = Saved {
-            number: state.files_made,
-            rows: planes.lost.rows(),
-            width: planes.lost.width(),
-            checksum: 0,
-        };
-        if state.saved.contains_key(&key) || state.free_bytes < saved.bytes() {
+        let (saved, path) = self.describe(key);
+        let take_room = |free: u64| free.checked_sub(saved.bytes());
+        if path.exists() || self.free_bytes.fetch_update(Relaxed, Relaxed, take_room).is_err() {
             return;
         }
-        state.files_made += 1;
-        state.free_bytes -= saved.bytes();
-        drop(state);
-        saved.checksum = checksum(planes);
-        if write(&self.path(saved), planes).is_ok() {
-            let twin = self.state().saved.insert(key, saved);
-            twin.inspect(|&twin| self.delete(twin));
-        } else {
+        let write = || -> io::Result<_> {
+            let file = NamedTempFile::new_in(&self.directory)?;
+            saved.write(file.as_file(), planes)?;
+            Ok(file.persist(&path)?)
+        };
+        if write().is_err() {
             // The disk may be full, and the tables need it more.
-            let _ = fs::remove_file(self.path(saved));
-            self.state().free_bytes = 0;
+            self.free_bytes.store(0, Relaxed);
         }
     }
 
-    /// What was saved of `key`, if it comes back as it was.
-    pub(super) fn load(&self, key: Read) -> Option<Planes> {
-        let saved = *self.state().saved.get(&key)?;
-        read(&self.path(saved), saved).ok().filter(|planes| checksum(planes) == saved.checksum)
+    /// What was saved of `key`, or a `pick` of that, if it comes back as it was.
+    pub(super) fn load(&self, key: Read, pick: Option<Pick>) -> Option<Planes> {
+        let (saved, path) = self.describe(key);
+        if !path.exists() {
+            return None;
+        }
+        let [rows, words] = [0..saved.rows, 0..saved.width].map(|all| [all]);
+        saved
+            .read(&path, pick.unwrap_or(Pick { rows: &rows, words: &words }))
+            .inspect_err(|_| self.delete(&path))
+            .ok()
     }
 
     /// Frees the room of a section that nothing more will read.
     pub(super) fn forget(&self, key: Read) {
-        let saved = self.state().saved.remove(&key);
-        saved.inspect(|&saved| self.delete(saved));
+        self.delete(&self.describe(key).1);
     }
 
-    fn delete(&self, saved: Saved) {
-        if fs::remove_file(self.path(saved)).is_ok() {
-            self.state().free_bytes += saved.bytes();
+    fn delete(&self, path: &Path) {
+        if let Ok(file) = path.metadata()
+            && fs::remove_file(path).is_ok()
+        {
+            self.free_bytes.fetch_add(file.len(), Relaxed);
         }
     }
 }
 
-fn checksum(planes: &Planes) -> u32 {
-    let bytes = [&planes.lost, &planes.not_won].map(|plane| bytemuck::cast_slice(plane.words()));
-    bytes.into_iter().fold(0, crc32c::crc32c_append)
-}
-
-fn write(path: &Path, planes: &Planes) -> io::Result<()> {
-    let mut file = File::create_new(path)?;
-    [&planes.lost, &planes.not_won]
-        .iter()
-        .try_for_each(|plane| file.write_all(bytemuck::cast_slice(plane.words())))
-}
-
-fn read(path: &Path, saved: Saved) -> io::Result<Planes> {
-    let mut file = File::open(path)?;
-    let mut plane = || -> io::Result<BitMatrix> {
-        let mut plane = BitMatrix::stale(saved.rows, saved.width);
-        file.read_exact(bytemuck::cast_slice_mut(plane.words_mut()))?;
-        Ok(plane)
-    };
-    Ok(Planes { lost: plane()?, not_won: plane()? })
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.directory);
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::fs::File;
+    use std::time::{Duration, SystemTime};
+
     use super::*;
+    use crate::Variant;
     use crate::index::{Balance, Unit};
+    use crate::matrix::BitMatrix;
     use crate::store::Metric;
+
+    fn unit() -> Unit {
+        Unit { balance: Balance::smallest(Variant::English), parts: [0, 0] }
+    }
+
+    fn keys() -> [Read; 2] {
+        [Metric::Wld, Metric::Limit(9)].map(|metric| Read::from((unit().first_section(), metric)))
+    }
+
+    fn planes() -> Planes {
+        let mut planes = Planes { lost: BitMatrix::new(64, 1), not_won: BitMatrix::new(64, 1) };
+        planes.not_won.words_mut()[63] = 5;
+        planes
+    }
 
     #[test]
     fn a_section_comes_back_as_it_was_or_not_at_all() {
-        let mut planes = Planes { lost: BitMatrix::new(64, 2), not_won: BitMatrix::new(64, 2) };
-        planes.not_won.words_mut()[127] = 5;
-        let section =
-            Unit { balance: Balance::smallest(crate::Variant::English), parts: [0, 0] }.first_section();
-        let [first, second] = [(section, Metric::Wld), (section, Metric::Limit(9))].map(Read::from);
-        let scratch = Scratch::new(tempfile::tempdir().unwrap(), 3000);
-        scratch.save(first, &planes);
-        scratch.save(second, &planes);
-        assert_eq!(scratch.load(first).unwrap().not_won.words(), planes.not_won.words());
-        assert!(scratch.load(second).is_none(), "there is room for one");
+        let [first, second] = keys();
+        let scratch = Scratch::new(Cutter::new(Variant::English), tempfile::tempdir().unwrap().keep(), 1500);
+        scratch.save(first, &planes());
+        scratch.save(second, &planes());
+        assert_eq!(scratch.load(first, None).unwrap().not_won.words(), planes().not_won.words());
+        assert!(scratch.load(second, None).is_none(), "there is room for one");
 
-        scratch.forget(first);
-        scratch.save(second, &planes);
-        assert!(scratch.load(first).is_none() && scratch.load(second).is_some());
-        let path = scratch.directory.path().read_dir().unwrap().next().unwrap().unwrap().path();
-        for damaged in [vec![0; 2048], vec![0; 100]] {
-            fs::write(&path, damaged).unwrap();
-            assert!(scratch.load(second).is_none());
+        let [path, other_path] = keys().map(|key| scratch.describe(key).1);
+        let sound = fs::read(&path).unwrap();
+        fs::rename(&path, other_path).unwrap();
+        assert!(scratch.load(second, None).is_none(), "it is another section");
+        for at in [0, 511, 512, 519, 520, sound.len() - 1] {
+            let mut damaged = sound.clone();
+            damaged[at] ^= 1;
+            for damaged in [&damaged, &sound[..at]] {
+                fs::write(&path, damaged).unwrap();
+                assert!(scratch.load(first, None).is_none());
+            }
         }
+        scratch.save(first, &planes());
+        assert!(scratch.load(first, None).is_some());
+    }
+
+    #[test]
+    fn sections_outlive_a_kill_unless_their_table_has_changed() {
+        let root = tempfile::tempdir().unwrap();
+        let tables = Directory::new(root.path(), Variant::English);
+        fs::create_dir(tables.path()).unwrap();
+        let [_, rebuilt] =
+            keys().map(|Read((_, metric), _)| File::create(tables.file(unit(), metric)).unwrap());
+        let place = tempfile::tempdir().unwrap().keep();
+        let killed = Scratch::new(tables.cutter, place.clone(), 1 << 20);
+        keys().into_iter().for_each(|key| killed.save(key, &planes()));
+        std::mem::forget(killed);
+        rebuilt.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
+
+        let scratch = Scratch::new(tables.cutter, place.clone(), 0);
+        scratch.take_over(&tables);
+        assert_eq!(keys().map(|key| scratch.load(key, None).is_some()), [true, false]);
+        drop(scratch);
+        assert!(!place.exists());
     }
 }

@@ -7,6 +7,9 @@ use crate::index::{Army, ArmyIndex, Cutter, Placement, Section, Unit};
 use crate::matrix::{BitMatrix, Chunk, Portable, Simd};
 
 /// Consecutive segments of one army: the rows of one matrix, and the columns of the opponent's.
+///
+/// One that is [`picked`](Axis::picked) from another has only the segments of that in name. It serves for masks, and as
+/// the rows of a capture pass.
 #[derive(Debug)]
 pub(crate) struct Axis {
     pub variant: Variant,
@@ -27,9 +30,34 @@ pub(crate) struct Axis {
 
 impl Axis {
     pub fn new(variant: Variant, army: Army, segments: Range<u64>) -> Self {
-        let board = variant.board();
         let index = ArmyIndex::of(variant, army);
         let placements = index.placements(&segments);
+        let runs = index.runs(&placements);
+        Self::listing(variant, index, segments, placements, runs)
+    }
+
+    /// These `lanes` in this order, with padding for `None`. The first must not be padding.
+    pub fn picked(&self, lanes: impl Iterator<Item = Option<usize>> + Clone) -> Self {
+        let placement =
+            |lane: Option<usize>| lane.map_or_else(Placement::default, |lane| self.placements[lane]);
+        let run = |lane: Option<usize>| lane.map_or(KingRun::NONE, |lane| self.run(lane));
+        let runs = if self.runs.is_empty() { Vec::new() } else { lanes.clone().map(run).collect() };
+        Self::listing(self.variant, self.index, self.segments.clone(), lanes.map(placement).collect(), runs)
+    }
+
+    /// These `lanes` alone, which are whole words.
+    pub fn band(&self, lanes: Range<usize>) -> Self {
+        self.picked(lanes.map(Some))
+    }
+
+    fn listing(
+        variant: Variant,
+        index: &'static ArmyIndex,
+        segments: Range<u64>,
+        placements: Vec<Placement>,
+        runs: Vec<KingRun>,
+    ) -> Self {
+        let board = variant.board();
         let holding =
             [holding(variant, &placements, |own| own.men), holding(variant, &placements, |own| own.kings)];
         let width = placements.len() / 64;
@@ -46,7 +74,6 @@ impl Axis {
                 *empty = used & !occupied;
             }
         }
-        let runs = index.runs(&placements);
         let mut counted = vec![!0; width];
         for (lane, &run) in runs.iter().enumerate() {
             counted[lane / 64] ^= u64::from(run != KingRun::NONE) << (lane % 64);
@@ -143,6 +170,11 @@ impl Axes<'_> {
     /// The same cells with the other side to move.
     pub fn reversed(self) -> Self {
         Self { section: self.section.reversed(), own: self.foe, foe: self.own, ..self }
+    }
+
+    /// The mover's lanes, band by band.
+    pub fn bands(self) -> Vec<Range<usize>> {
+        self.cutter.bands(self.own.lanes(), self.foe.lanes())
     }
 
     /// The cells that are positions, and that statistics count.

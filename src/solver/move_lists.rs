@@ -32,6 +32,10 @@ impl<T> Lists<T> {
         self.starts.push(self.items.len() as u32);
     }
 
+    pub fn all(&self) -> &[T] {
+        &self.items
+    }
+
     #[inline(always)]
     pub fn of(&self, row: usize) -> &[T] {
         &self.items[self.starts[row] as usize..self.starts[row + 1] as usize]
@@ -86,6 +90,23 @@ impl Steps {
         let lists = &self.blocks[band / BLOCK_BANDS];
         #[inline(always)]
         move |bit| lists.of(band % BLOCK_BANDS * 64 + bit)
+    }
+
+    /// The steps of these `rows` in this order, which may repeat. `places` has a place in it for each row.
+    pub fn reordered(&self, rows: &[Option<u32>], places: &[Option<u32>]) -> Self {
+        let steps_of =
+            |row: &Option<u32>| row.map_or(&[][..], |row| self.of_band(row as usize / 64)(row as usize % 64));
+        let moved =
+            |step: &Step| Step { row: places[step.row()].expect("no step leads to padding"), ..*step };
+        let list = |rows: &[Option<u32>]| {
+            let mut lists = Lists::new(rows.len(), rows.iter().map(|row| steps_of(row).len()).sum());
+            for row in rows {
+                lists.items.extend(steps_of(row).iter().map(moved));
+                lists.end_row();
+            }
+            lists
+        };
+        Self { blocks: rows.par_chunks(64 * BLOCK_BANDS).map(list).collect(), are_reversible: false }
     }
 }
 

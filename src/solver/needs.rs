@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 
 use crate::game::Kind;
-use crate::index::{Army, ArmyIndex, Cutter, Section, Slice};
+use crate::index::{Army, ArmyIndex, Crownings, Cutter, Section, Slice};
 
 /// A rectangle of the sections of one slice. After our move the opponent is its mover, and we are its foe.
 #[derive(Clone, Debug)]
@@ -30,6 +30,22 @@ impl Window {
         self.lanes(cutter).iter().map(|lanes| u128::from(lanes.end - lanes.start)).product()
     }
 
+    /// The cells of those `rows` of its sections.
+    pub fn cells_in(&self, cutter: Cutter, rows: Rows) -> u128 {
+        if rows == Rows::All {
+            return self.cells(cutter);
+        }
+        let [columns, lanes] = self.lanes(cutter);
+        u128::from(Crownings::new(cutter.variant, self.slice.foe).rows(lanes))
+            * u128::from(columns.end - columns.start)
+    }
+
+    /// The first lane of each of its foe's parts, and the end of the last.
+    pub fn row_starts(&self, cutter: Cutter) -> Vec<u64> {
+        let [_, foe] = cutter.cuts(self.slice);
+        (self.foe_parts.start..=self.foe_parts.end).map(|part| foe.first_lane(part)).collect()
+    }
+
     /// Foe part by foe part.
     pub fn sections(&self) -> impl Iterator<Item = Section> + '_ {
         let row = move |foe_part| {
@@ -47,7 +63,7 @@ impl Window {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Rows {
     All,
-    /// Only those of [`Crownings`](crate::index::Crownings), one after the other. Most sections wait a long time for
+    /// Only those of [`Crownings`], one after the other. Most sections wait a long time for
     /// the men that will crown into them, and this is all that has to be kept.
     Crownings,
 }
@@ -127,6 +143,11 @@ pub(crate) fn of_captures(cutter: Cutter, section: Section) -> Vec<Remainder> {
 /// Where the captures of `section` lead.
 pub(crate) fn capture_windows(cutter: Cutter, section: Section) -> impl Iterator<Item = Window> {
     of_captures(cutter, section).into_iter().flat_map(|left| left.destinations).flatten()
+}
+
+/// The cells of all those windows.
+pub(crate) fn capture_cells(cutter: Cutter, section: Section) -> u128 {
+    capture_windows(cutter, section).map(|window| window.cells(cutter)).sum()
 }
 
 fn shift(tempos: &RangeInclusive<usize>, low: isize, high: isize) -> RangeInclusive<usize> {

@@ -40,16 +40,28 @@ impl<'a, T: Send + Sync> QuietMoves<'a, T> {
         inner: InnerManMoves,
         fetch: impl Fn(Section, Rows) -> Result<Arc<T>, TableError>,
     ) -> Result<Self, TableError> {
-        let fetch = |needed: Section| {
-            (needed != section.reversed()).then(|| fetch(needed, Rows::of(section, needed))).transpose()
-        };
-        let [same, crowned] = needs::of_man_moves(cutter, section)
-            .map(|window| window.map(|window| View::fetch(cutter, &window, fetch)));
-        let views = [same.transpose()?, crowned.transpose()?];
+        let windows = needs::of_man_moves(cutter, section);
+        let parts =
+            windows.each_ref().map(|window| window.as_ref().map_or(Vec::new(), |it| it.row_starts(cutter)));
         let lister = Lister { kernel, own, inner };
-        let parts = views.each_ref().map(|view| view.as_ref().map_or(&[][..], View::row_starts));
-        let exits =
-            (0..own.segment_count()).into_par_iter().map(|segment| lister.exits(segment, parts)).collect();
+        let list = |segment| lister.exits(segment, parts.each_ref().map(Vec::as_slice));
+        let exits: Vec<_> = (0..own.segment_count()).into_par_iter().map(list).collect();
+
+        // A tempo can span more parts than these men reach.
+        let sources = windows
+            .iter()
+            .flatten()
+            .flat_map(|window| window.foe_parts.clone().map(|part| (window.slice, part)));
+        let mut is_reached = vec![false; sources.clone().count()];
+        exits.iter().flat_map(Lists::all).for_each(|exit| is_reached[exit.source as usize] = true);
+        let reached: Vec<_> =
+            sources.zip(is_reached).filter_map(|(source, is_reached)| is_reached.then_some(source)).collect();
+        let fetch = |needed: Section| {
+            let is_read = needed != section.reversed() && reached.contains(&(needed.slice, needed.foe_part));
+            is_read.then(|| fetch(needed, Rows::of(section, needed))).transpose()
+        };
+        let [same, crowned] = windows.map(|window| window.map(|window| View::fetch(cutter, &window, fetch)));
+        let views = [same.transpose()?, crowned.transpose()?];
         let kept = if steps_are_kept(cutter, section) { own.segment_count() } else { 0 };
         let all_rows = |segment| vec![!0; own.segment_lanes(segment).len() / 64];
         let steps = (0..kept)

@@ -3,7 +3,10 @@
 //! One side's wins and the other's losses depend only on each other, so a unit is two separate attacks, or one
 //! when both sides are the same.
 
+use std::sync::Arc;
+
 use super::blocked::{blocked_side_wins, find_blocked};
+use super::move_lists::Steps;
 use super::quiet_moves::QuietMoves;
 use super::tile::{Half, Role, Seeds, tiles};
 use super::values::{Captures, Planes};
@@ -81,26 +84,39 @@ fn attack<S: Simd>(simd: S, attacker: &Player, defender: &Player) -> (BitMatrix,
         }
         attacker.seed(simd, &mut attack, segment, &attacker.captures.quiet, &lost);
         defender.seed(simd, &mut defence, foe_segment, &defender.captures.quiet, &not_won);
-        attack.hand_over(simd, &mut defence);
-
-        let defender_steps = defender.moves.steps(foe_segment, || defence.open_rows());
-        let mut attacker_steps = None;
-        loop {
-            defence.pull(simd, &defender_steps);
-            if !defence.hand_over(simd, &mut attack) {
-                break;
-            }
-            let steps =
-                attacker_steps.get_or_insert_with(|| attacker.moves.steps(segment, || attack.open_rows()));
-            attack.pull(simd, steps);
-            if !attack.hand_over(simd, &mut defence) {
-                break;
-            }
-        }
+        settle(
+            simd,
+            [&mut attack, &mut defence],
+            |half| attacker.moves.steps(segment, || half.open_rows()),
+            |half| defender.moves.steps(foe_segment, || half.open_rows()),
+        );
         attack.store(simd, &mut lost, false);
         defence.store(simd, &mut not_won, false);
     }
     (not_won, lost)
+}
+
+/// Plays the seeded halves of a tile against each other until nothing changes. Steps are asked for once, if at all.
+pub(super) fn settle<S: Simd>(
+    simd: S,
+    [attack, defence]: [&mut Half; 2],
+    attacker_steps: impl Fn(&Half) -> Arc<Steps>,
+    defender_steps: impl Fn(&Half) -> Arc<Steps>,
+) {
+    attack.hand_over(simd, defence);
+    let defences = defender_steps(defence);
+    let mut attacks = None;
+    loop {
+        defence.pull(simd, &defences);
+        if !defence.hand_over(simd, attack) {
+            break;
+        }
+        let steps = attacks.get_or_insert_with(|| attacker_steps(attack));
+        attack.pull(simd, steps);
+        if !attack.hand_over(simd, defence) {
+            break;
+        }
+    }
 }
 
 /// Only seeds each tile of an attack on `replies`, so that a benchmark can time that.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::needs::Window;
 use crate::index::{Cutter, Section};
-use crate::matrix::{BitMatrix, Grid, Simd};
+use crate::matrix::{BitMatrix, Grid, Pick, Simd};
 use crate::store::TableError;
 
 /// Results for the side whose placements are the columns, which is to move. Unused cells are 0 in both.
@@ -27,6 +27,13 @@ impl Planes {
         }
         [low, high]
     }
+
+    /// Both planes in their order, with these `lanes` of the mover's as rows.
+    pub fn band<S: Simd>(&self, simd: S, lanes: Range<usize>) -> [BitMatrix; 2] {
+        let [rows, words] = [0..self.lost.rows(), lanes.start / 64..lanes.end / 64].map(|range| [range]);
+        [&self.lost, &self.not_won]
+            .map(|plane| plane.picked(Pick { rows: &rows, words: &words }).transposed(simd))
+    }
 }
 
 /// What captures decide, with the mover's placements as rows.
@@ -42,24 +49,33 @@ pub(crate) struct Captures {
 pub(crate) type Gains = Grid;
 
 /// [`Planes`] or [`Gains`].
-pub(crate) trait Values: Send + Sync + 'static {
-    /// A copy of these `rows` alone, and in them of these `words` alone.
-    fn picked(&self, rows: &[Range<usize>], words: &[Range<usize>]) -> Self;
+pub(crate) trait Values: Send + Sync + Sized + 'static {
+    /// A copy of `pick` alone.
+    fn picked(&self, pick: Pick) -> Self;
+
+    /// All of them, unless there is a `pick`.
+    fn narrowed(self: Arc<Self>, pick: Option<Pick>) -> Arc<Self> {
+        pick.map(|pick| Arc::new(self.picked(pick))).unwrap_or(self)
+    }
 }
 
 impl Values for Planes {
-    fn picked(&self, rows: &[Range<usize>], words: &[Range<usize>]) -> Self {
-        let (lost, not_won) =
-            rayon::join(|| self.lost.picked(rows, words), || self.not_won.picked(rows, words));
+    fn picked(&self, pick: Pick) -> Self {
+        let (lost, not_won) = rayon::join(|| self.lost.picked(pick), || self.not_won.picked(pick));
         Self { lost, not_won }
     }
 }
 
 impl Values for Gains {
-    fn picked(&self, rows: &[Range<usize>], words: &[Range<usize>]) -> Self {
-        Self::picked(self, rows, words)
+    fn picked(&self, pick: Pick) -> Self {
+        Self::picked(self, pick)
     }
 }
+
+/// Gives the values of a section that captures lead to, [narrowed](Values::narrowed) to a pick.
+pub(crate) trait Fetch<T>: Fn(Section, Option<Pick>) -> Result<Arc<T>, TableError> {}
+
+impl<T, F: Fn(Section, Option<Pick>) -> Result<Arc<T>, TableError>> Fetch<T> for F {}
 
 /// A result with its dtw as one number, which is higher when it is better for its owner. A loss is its plies.
 pub(crate) mod score {
@@ -99,11 +115,9 @@ impl<T> View<T> {
         window: &Window,
         fetch: impl Fn(Section) -> Result<Option<Arc<T>>, TableError>,
     ) -> Result<Self, TableError> {
-        let [mover, foe] = cutter.cuts(window.slice);
+        let [mover, _] = cutter.cuts(window.slice);
         Ok(Self {
-            row_starts: (window.foe_parts.start..=window.foe_parts.end)
-                .map(|part| foe.first_lane(part))
-                .collect(),
+            row_starts: window.row_starts(cutter),
             column_starts: (window.mover_parts.start..=window.mover_parts.end)
                 .map(|part| mover.first_lane(part))
                 .collect(),

@@ -12,7 +12,7 @@ use super::proof::{self, Proof};
 use super::verifier::{Depth, Digests};
 use super::{Problem, Progress, Report, Stage, Verifier, VerifyError, files, plain, published, sample};
 use crate::build::Task;
-use crate::index::Balance;
+use crate::index::{Balance, Cutter};
 use crate::matrix::Kernel;
 use crate::probe::Tables;
 use crate::sections::{Scratch, Sections};
@@ -52,7 +52,8 @@ impl Verifier {
         let depth = self.depth_for(&tasks);
         let memory = self.memory_for(depth, &tasks)?;
         let mut sections = Sections::new(directory.clone(), kernel);
-        sections.cache.scratch = self.scratch.as_deref().map(scratch).transpose()?;
+        sections.cache.scratch =
+            self.scratch.as_deref().map(|place| scratch(directory.cutter, place)).transpose()?;
         pool.install(|| {
             files::check(&directory, &tasks, &watch, &mut report);
             if !report.problems.is_empty() {
@@ -187,8 +188,8 @@ impl Verifier {
     }
 }
 
-fn scratch(directory: &Path) -> Result<Scratch, TableError> {
+fn scratch(cutter: Cutter, directory: &Path) -> Result<Scratch, TableError> {
     let made = tempfile::Builder::new().prefix("crownhead-proof-").tempdir_in(directory);
     let free = fs4::available_space(directory).unwrap_or(0);
-    Ok(Scratch::new(made.map_err(TableError::io(directory))?, free / 2))
+    Ok(Scratch::new(cutter, made.map_err(TableError::io(directory))?.keep(), free / 2))
 }

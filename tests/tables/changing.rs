@@ -1,9 +1,10 @@
 //! Files that change under a running reader give the right value or an error, and are used again once they are whole.
 
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::fs::File;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+#[cfg(unix)]
+use std::{fs, io::BufRead, io::BufReader, process::Command, process::Stdio};
 
 use crownhead::build::{Builder, Layout};
 use crownhead::probe::{Evaluation, MoveLimit};

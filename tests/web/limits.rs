@@ -1,6 +1,8 @@
 //! Bad requests, limits, other origins, and stopping.
 
-use std::io::{Read, Write};
+#[cfg(unix)]
+use std::io::Read;
+use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 
 use crownhead::Variant;

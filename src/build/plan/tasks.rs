@@ -1,7 +1,7 @@
 //! The tasks that a build has left, and what each costs.
 
 use super::range::{self, TaskRange};
-use crate::build::cost::{self, BASE_BYTES};
+use crate::build::cost::{BASE_BYTES, Model};
 use crate::build::error::MAX_UNITS;
 use crate::build::rates::rates;
 use crate::build::{BuildError, Builder, Task};
@@ -68,7 +68,7 @@ impl Plan {
     pub fn cost(&self, task: Task) -> TaskCost {
         let positions: f64 = task.unit.sections().map(|section| positions(self.cutter, section)).sum();
         let (seconds, bytes) = rates(self.cutter, task.unit.balance, task.metric);
-        let memory = BASE_BYTES + cost::footprint(self.cutter, task).peak;
+        let memory = BASE_BYTES + Model::ample(self.cutter).footprint(task).peak;
         TaskCost {
             memory_bytes: memory.try_into().unwrap_or(u64::MAX),
             seconds: positions * seconds,

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::ThreadPool;
 
-use crate::build::cost::{self, BASE_BYTES};
+use crate::build::cost::{self, BASE_BYTES, Model};
 use crate::build::make::make;
 use crate::build::{BuildError, Builder, Task, files, lists};
 use crate::matrix::Recycling;
@@ -156,7 +156,7 @@ impl Worker {
     /// Makes room for `task`, and marks its sections as the last to be dropped.
     fn reserve(&self, task: Task, mut reads: Vec<Read>) -> Result<Reservation<'_>, BuildError> {
         let cache = &self.sections.cache;
-        let footprint = cost::footprint(self.sections.directory.cutter, task);
+        let footprint = Model::ample(self.sections.cutter()).footprint(task);
         if BASE_BYTES + footprint.peak > self.memory {
             cache.allow(0);
             self.builder.memory_for(BASE_BYTES + footprint.peak)?;

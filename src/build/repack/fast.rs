@@ -70,14 +70,13 @@ impl<S: Simd> Conversion<'_, S> {
 
     fn code_results(&self, stored: &StoredSection, axes: Axes) -> Result<Coded, BuildError> {
         let planes = self.sections.planes(axes.section, self.task.metric)?;
-        let summary = &stored.summary;
-        // The counts date from the build, so they check whatever was worked out from other files.
-        let count = |plane| axes.foe.count(plane, axes.own);
-        self.require(count(&planes.lost) == summary.losses.count)?;
-        self.require(count(&planes.not_won) == summary.positions - summary.wins.count)?;
         let [quiet, _] = quiet_and_capturing(self.simd, axes.own, axes.foe);
         let fetch = |next, rows| self.sections.unthreatened_rows(next, rows);
-        Ok(code::results(self.simd, axes, self.task.metric, &planes, &quiet, fetch)?)
+        let made = code::results(self.simd, axes, self.task.metric, &planes, &quiet, fetch)?;
+        // The counts date from the build, so they check whatever was worked out from other files.
+        self.require(made.summary.losses.count == stored.summary.losses.count)?;
+        self.require(made.summary.wins.count == stored.summary.wins.count)?;
+        Ok(made.coded)
     }
 
     fn read_distances(&self, axes: Axes) -> Result<Distances, TableError> {

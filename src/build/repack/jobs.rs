@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use tempfile::NamedTempFile;
 
 use super::{Layout, compact, fast};
-use crate::build::cost::{self, Footprint};
+use crate::build::cost::{Footprint, Model};
 use crate::build::schedule::{Job, Work};
 use crate::build::{BuildError, Task, files};
 use crate::codec::model::encode::training_bytes;
@@ -61,7 +61,7 @@ fn job(cutter: Cutter, task: Task) -> Job {
     let cells: u128 = task.unit.sections().map(|section| cutter.cells(section)).sum();
     let bits = if task.metric.has_distances() { DISTANCE_BITS } else { RESULT_BITS };
     let own = cells * bits / 8 + training_bytes(cutter.variant, task.unit);
-    let restoring = cost::footprint(cutter, task);
+    let restoring = Model::ample(cutter).whole_footprint(task);
     let footprint = Footprint { working: restoring.working + own, peak: restoring.peak + own, ..restoring };
     // Its own sections and their successors are restored, which reads what their captures lead to.
     let own_sections = task.unit.sections().map(|section| (section, task.input_metric()));

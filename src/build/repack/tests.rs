@@ -35,14 +35,15 @@ fn forge(directory: &Directory, unit: Unit, change: impl FnOnce(&mut [NewSection
 #[test]
 fn balances_of_many_units_are_right_at_every_stage() {
     // The last of these leaves its threats out of the fast layout.
-    for (variant, material, bits) in [
-        (Variant::English, "1K1Mv1K1M", 17),
-        (Variant::Russian, "1K2Mv1K", 17),
-        (Variant::Pool, "2Mv1K1M", 15),
+    for (cutter, material) in [
+        (Cutter::fine(Variant::English, 17), "1K1Mv1K1M"),
+        (Cutter::oversizing(Variant::English, 17), "1K1Mv2K"),
+        (Cutter::fine(Variant::Russian, 17), "1K2Mv1K"),
+        (Cutter::fine(Variant::Pool, 15), "2Mv1K1M"),
     ] {
         let tables = tempfile::tempdir().unwrap();
         let balance = material.parse().unwrap();
-        let builder = built(&tables, Cutter::fine(variant, bits), balance).threads(2);
+        let builder = built(&tables, cutter, balance).threads(2);
         let units: Vec<Unit> = builder.directory.cutter.units(balance).collect();
         assert!(units.len() > 3);
         let bytes = || -> Vec<_> {

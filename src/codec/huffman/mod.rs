@@ -24,4 +24,7 @@ pub(crate) use code::PAYLOAD_BYTES;
 pub(crate) use code::{BLOCK_BYTES, TURNED_WINDOW};
 pub(crate) use scan::Payload;
 #[cfg(feature = "build")]
-pub(crate) use {encode::encode, patches::Cells};
+pub(crate) use {
+    encode::{Encoder, encode},
+    patches::Cells,
+};

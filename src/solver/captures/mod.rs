@@ -9,6 +9,7 @@
 //! generator worth having.
 
 mod free_choice;
+mod intake;
 mod jumps;
 mod masks;
 mod pass;
@@ -24,6 +25,6 @@ mod tests;
 mod trail;
 mod walk;
 
+pub(crate) use intake::{Intake, most_picked_cells};
 pub(crate) use masks::{Attacks, RowAttacks, quiet_and_capturing};
-pub(crate) use pass::Pass;
-pub(crate) use reach::{most_picked_cells, picks_inputs};
+pub(crate) use pass::{Pass, ReadyPass};

@@ -2,11 +2,11 @@
 
 use std::mem::replace;
 use std::ops::Range;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::free_choice::FreeChoice;
+use super::intake::Intake;
 use super::masks::{Attacks, RowAttacks, quiet_and_capturing};
 use super::paths::BATCH_ROWS;
 use super::priorities::Priorities;
@@ -17,7 +17,7 @@ use crate::index::{Cutter, Placement, Section};
 use crate::matrix::{Aligned, BitMatrix, Chunk, Grid, Kernel, Portable, Simd, transpose_lanes, with_simd};
 use crate::solver::axis::{Axes, Axis};
 use crate::solver::blocked::blocked_side_wins;
-use crate::solver::values::{Captures, Gains, Planes, Values};
+use crate::solver::values::{Captures, Fetch, Gains, Planes};
 use crate::store::TableError;
 
 /// The keys of one walk take at most this much, so that they stay in the second-level cache.
@@ -27,13 +27,27 @@ const MOST_FLYING_STRETCH_BYTES: usize = 16 << 20;
 /// Each thread takes at least this many walks at once, to repay its memory.
 const LEAST_WALKS: usize = 4;
 
-/// The capture pass of one section.
+/// The capture pass of one section, or of some of its rows.
+#[derive(Clone, Copy)]
 pub(crate) struct Pass<'a> {
     kernel: Kernel,
     cutter: Cutter,
     section: Section,
     own: &'a Axis,
     foe: &'a Axis,
+}
+
+/// A pass for results that has its inputs, and so can be made band by band.
+pub(crate) struct ReadyPass<'a> {
+    pass: Pass<'a>,
+    survivors: Vec<Survivors<'a, Planes>>,
+}
+
+impl ReadyPass<'_> {
+    /// The results of the captures of `own`, whose placements are among those of the pass.
+    pub fn results(&self, own: &Axis) -> Captures {
+        Pass { own, ..self.pass }.results_from(&self.survivors)
+    }
 }
 
 /// What one walk fills of a matrix: the same words of each row of a batch.
@@ -50,51 +64,61 @@ impl<'a> Pass<'a> {
         Self { kernel, cutter, section, own, foe }
     }
 
-    fn tree<T: Values>(
-        &self,
-        fetch: impl Fn(Section) -> Result<Arc<T>, TableError>,
-    ) -> Result<CaptureTree<'_, T>, TableError> {
-        let priorities = Priorities::new(self.cutter.variant, self.section.slice.foe);
-        Ok(CaptureTree {
-            own: self.own,
-            foe_has_runs: self.foe.index.has_runs(),
-            priorities,
-            survivors: Survivors::all(
-                Axes { cutter: self.cutter, section: self.section, own: self.own, foe: self.foe },
-                fetch,
-            )?,
-        })
+    fn axes(&self) -> Axes<'a> {
+        Axes { cutter: self.cutter, section: self.section, own: self.own, foe: self.foe }
     }
 
-    /// The results of the captures. `fetch` gives those of the smaller slices.
-    pub fn results(
-        &self,
-        fetch: impl Fn(Section) -> Result<Arc<Planes>, TableError>,
-    ) -> Result<Captures, TableError> {
+    fn tree<'t, T>(&'t self, survivors: &'t [Survivors<T>]) -> CaptureTree<'t, T> {
+        let priorities = Priorities::new(self.cutter.variant, self.section.slice.foe);
+        CaptureTree { own: self.own, foe_has_runs: self.foe.index.has_runs(), priorities, survivors }
+    }
+
+    /// Fetches the inputs of all its rows.
+    pub fn ready(self, intake: Intake, fetch: impl Fetch<Planes>) -> Result<ReadyPass<'a>, TableError> {
+        Ok(ReadyPass { pass: self, survivors: Survivors::all(self.axes(), intake, fetch)? })
+    }
+
+    /// The results of the captures.
+    pub fn results(self, intake: Intake, fetch: impl Fetch<Planes>) -> Result<Captures, TableError> {
+        let of_rows = |own: &Axis| Ok(Pass { own, ..self }.ready(intake, &fetch)?.results(own));
+        let bands = intake.bands(self.axes());
+        if bands.len() == 1 {
+            return of_rows(self.own);
+        }
+        let plane = || BitMatrix::stale(self.own.lanes(), self.foe.width());
+        let mut all = Captures { quiet: plane(), won: plane(), lost: plane() };
+        for lanes in bands {
+            let Captures { quiet, won, lost } = of_rows(&self.own.band(lanes.clone()))?;
+            all.quiet.paste([lanes.start, 0], &quiet);
+            all.won.paste([lanes.start, 0], &won);
+            all.lost.paste([lanes.start, 0], &lost);
+        }
+        Ok(all)
+    }
+
+    fn results_from(&self, survivors: &[Survivors<Planes>]) -> Captures {
         if self.section.slice.foe.pieces() == 1 {
             // Every capture takes the last piece.
             let [quiet, capturing] =
                 with_simd!(self.kernel, simd => quiet_and_capturing(simd, self.own, self.foe));
             let none = BitMatrix::new(quiet.rows(), quiet.width());
             let [won, lost] = if blocked_side_wins(self.own) { [none, capturing] } else { [capturing, none] };
-            return Ok(Captures { quiet, won, lost });
+            return Captures { quiet, won, lost };
         }
-        let tree = self.tree(fetch)?;
-        Ok(if tree.priorities.are_equal() {
+        let tree = self.tree(survivors);
+        if tree.priorities.are_equal() {
             with_simd!(self.kernel, simd => self.fill_free_results(simd, &tree))
         } else if tree.priorities.count() <= NARROW_PRIORITIES {
             with_simd!(self.kernel, simd => self.fill_results::<_, u8>(simd, &tree))
         } else {
             self.fill_results::<_, u16>(Portable, &tree)
-        })
+        }
     }
 
     /// The positions without a capture, and the score of each one with a capture. Other cells are 0.
-    pub fn scores(
-        &self,
-        fetch: impl Fn(Section) -> Result<Arc<Gains>, TableError>,
-    ) -> Result<(BitMatrix, Grid), TableError> {
-        let tree = self.tree(fetch)?;
+    pub fn scores(&self, fetch: impl Fetch<Gains>) -> Result<(BitMatrix, Grid), TableError> {
+        let survivors = Survivors::all(self.axes(), Intake::AMPLE, fetch)?;
+        let tree = self.tree(&survivors);
         Ok(with_simd!(self.kernel, simd => self.fill_scores(simd, &tree)))
     }
 

@@ -91,11 +91,8 @@ impl<'a> Batch<'a> {
                 holding[square] = of_axis.row(turned)[batch];
             }
         }
-        let first_lane = own.first_lane + (batch * BATCH_ROWS) as u64;
-        for (row, &placement) in self.placements.iter().enumerate() {
-            let run_offset = own.index.run_offset(placement.kings, own.run(batch * BATCH_ROWS + row));
-            self.first_lanes[row] =
-                (first_lane + row as u64).wrapping_sub(ArmyIndex::king_rank(placement) + run_offset);
+        for (first_lane, placement) in self.first_lanes.iter_mut().zip(self.placements) {
+            (_, *first_lane) = own.index.locate_men(placement.men);
         }
         self.places.fill(0);
         // No place is 0.

@@ -1,20 +1,22 @@
 //! The values of what captures leave, held whole or only as far as they are reached.
 
 use std::ops::Range;
-use std::sync::Arc;
+
+use bitvec::vec::BitVec;
 
 use super::reach::Reach;
 use crate::index::{Cut, Cutter, Section};
+use crate::matrix::{Pick, ones};
 use crate::solver::needs::Window;
-use crate::solver::values::{Values, View};
+use crate::solver::values::{Fetch, View};
 use crate::store::TableError;
 
 /// The place of a word that is not held. Using it is out of bounds.
 const MISSING: u32 = u32::MAX;
 
-/// Which words of the rows of a window, or of its columns, are held.
+/// Which words of the columns of a window are held.
 #[derive(Debug)]
-struct Held {
+struct Columns {
     first_lane: u64,
     /// By word: its place among those held of its part, and the words from it on that are held, or not, as it is.
     places: Vec<(u32, u32)>,
@@ -22,7 +24,7 @@ struct Held {
     words: Vec<Vec<Range<usize>>>,
 }
 
-impl Held {
+impl Columns {
     fn new(cut: Cut, parts: &Range<u64>, is_held: &[bool]) -> Self {
         let first_lane = cut.first_lane(parts.start);
         let mut places = Vec::with_capacity(is_held.len());
@@ -54,36 +56,77 @@ impl Held {
     }
 }
 
+/// Which rows of a window are held.
+#[derive(Debug)]
+struct Rows {
+    first_lane: u64,
+    /// By word: those of its lanes that are held, and how many of its part's are before them.
+    places: Vec<(u64, u32)>,
+    /// By part: the rows that are held, counted from its first.
+    rows: Vec<Vec<Range<usize>>>,
+}
+
+impl Rows {
+    fn new(cut: Cut, parts: &Range<u64>, is_held: &[u64]) -> Self {
+        let first_lane = cut.first_lane(parts.start);
+        let mut places = Vec::with_capacity(is_held.len());
+        let mut rows = Vec::new();
+        for lanes in parts.clone().map(|part| cut.lanes(part)) {
+            let mut held: Vec<Range<usize>> = Vec::new();
+            let mut before = 0;
+            for (word, &lanes) in is_held[places.len()..][..lanes.count() / 64].iter().enumerate() {
+                places.push((lanes, before));
+                before += lanes.count_ones();
+                let [starts, ends] = [lanes & !(lanes << 1), lanes & !(lanes >> 1)].map(ones);
+                for run in starts.zip(ends).map(|(first, last)| 64 * word + first..64 * word + last + 1) {
+                    match held.last_mut() {
+                        Some(last) if last.end == run.start => last.end = run.end,
+                        _ => held.push(run),
+                    }
+                }
+            }
+            rows.push(held);
+        }
+        Self { first_lane, places, rows }
+    }
+
+    /// Its place among the rows that are held of its part.
+    #[inline(always)]
+    fn place(&self, lane: u64) -> usize {
+        let (held, before) = self.places[((lane - self.first_lane) / 64) as usize];
+        let up_to_it = held << (63 - lane % 64);
+        assert!(up_to_it >> 63 == 1, "what captures reach is held");
+        (before + up_to_it.count_ones() - 1) as usize
+    }
+}
+
 /// The sections of one window of a capture.
 #[derive(Debug)]
 pub(super) struct Prey<T> {
     view: View<T>,
-    rows: Held,
-    columns: Held,
+    rows: Rows,
+    columns: Columns,
 }
 
-impl<T: Values> Prey<T> {
-    /// With a `reach`, it fetches one section at a time and keeps a copy of what is reached.
+impl<T> Prey<T> {
+    /// With a `reach`, it asks `fetch` for only what is reached of each section.
     pub fn fetch(
         cutter: Cutter,
         window: &Window,
         reach: Option<&Reach>,
-        fetch: impl Fn(Section) -> Result<Arc<T>, TableError>,
+        fetch: impl Fetch<T>,
     ) -> Result<Self, TableError> {
-        let all = || window.lanes(cutter).map(|lanes| vec![true; ((lanes.end - lanes.start) / 64) as usize]);
-        let [columns, rows] = reach.map_or_else(all, |reach| reach.words(window));
+        let all = || window.lanes(cutter).map(|lanes| BitVec::repeat(true, lanes.count()));
+        let [columns, rows] = reach.map_or_else(all, |reach| reach.lanes(window));
+        let words: Vec<bool> = columns.as_raw_slice().iter().map(|&lanes| lanes != 0).collect();
         let [mover, foe] = cutter.cuts(window.slice);
-        let columns = Held::new(mover, &window.mover_parts, &columns);
-        let rows = Held::new(foe, &window.foe_parts, &rows);
+        let columns = Columns::new(mover, &window.mover_parts, &words);
+        let rows = Rows::new(foe, &window.foe_parts, rows.as_raw_slice());
         let pick = |section: Section| {
             let words = &columns.words[(section.mover_part - window.mover_parts.start) as usize];
-            let bands = &rows.words[(section.foe_part - window.foe_parts.start) as usize];
-            if words.is_empty() || bands.is_empty() {
-                return Ok(None);
-            }
-            let whole = fetch(section)?;
-            let rows: Vec<_> = bands.iter().map(|bands| 64 * bands.start..64 * bands.end).collect();
-            Ok(Some(if reach.is_some() { Arc::new(whole.picked(&rows, words)) } else { whole }))
+            let rows = &rows.rows[(section.foe_part - window.foe_parts.start) as usize];
+            let is_reached = !words.is_empty() && !rows.is_empty();
+            is_reached.then(|| fetch(section, reach.and(Some(Pick { rows, words })))).transpose()
         };
         Ok(Self { view: View::fetch(cutter, window, pick)?, rows, columns })
     }
@@ -118,7 +161,6 @@ impl<'a, T> Source<'a, T> {
             self.lanes = view.row_starts()[part]..view.row_starts()[part + 1];
             self.table = view.section(part, self.column_part);
         }
-        let (band, _) = rows.place(lane);
-        (self.table.expect("what captures reach is held"), 64 * band + lane as usize % 64)
+        (self.table.expect("what captures reach is held"), rows.place(lane))
     }
 }

@@ -1,40 +1,23 @@
 //! The lanes of smaller tables that the captures of a section can really reach, which follow from the men that it has.
-//!
-//! The windows of [`needs::of_captures`] take in whole tempos. From nine pieces on those are far larger than the
-//! section, and the pass copies out of them only what it reaches.
 
 use std::ops::Range;
 
+use bitvec::vec::BitVec;
+
 use super::jumps::ways;
 use crate::game::{Heading, Kind, Rules, Square, SquareSet};
-use crate::index::{Army, ArmyIndex, Cutter, Section};
+use crate::index::{Army, ArmyIndex, Cutter, Placement, Section};
 use crate::matrix::ones;
 use crate::solver::axis::Axis;
 use crate::solver::needs::{self, Window};
 
-/// Windows are held whole while they have no more cells than this many sections.
-const WHOLE_SECTIONS: u128 = 32;
-
-/// Whether the pass of `section` copies what it reaches, and so holds none of its inputs for long.
-pub(crate) fn picks_inputs(cutter: Cutter, section: Section) -> bool {
-    let cells: u128 = needs::capture_windows(cutter, section).map(|window| window.cells(cutter)).sum();
-    cells > WHOLE_SECTIONS * cutter.section_cells()
-}
-
-/// The most cells that it copies, worked out without listing a placement.
-pub(crate) fn most_picked_cells(cutter: Cutter, section: Section) -> u128 {
+/// At least the [`Reach::cells`] of so many of the mover's sets of men, worked out without listing a placement.
+pub(super) fn most_reached_cells(cutter: Cutter, section: Section, own_sets: u64) -> u128 {
     let rules = cutter.variant.rules();
     let armies = [section.slice.mover, section.slice.foe];
     let [own_men, foe_men] = armies.map(|army| u64::from(army.men));
-    let [own_sets, foe_sets] = [0, 1].map(|side| {
-        let index = ArmyIndex::of(cutter.variant, armies[side]);
-        let lanes = &cutter.lanes(section)[side];
-        index.men_sets_before(lanes.end) - index.men_sets_before(lanes.start)
-    });
-    // Whole words are copied.
-    let lanes = |army, men_sets: u64| {
-        men_sets * 64 * (ArmyIndex::of(cutter.variant, army).lanes_per_men().div_ceil(64) + 1)
-    };
+    let foe_sets = cutter.cuts(section.slice)[1].men_sets(section.foe_part);
+    let lanes_per_men = |army| ArmyIndex::of(cutter.variant, army).lanes_per_men();
     let mut cells = 0;
     for left in needs::of_captures(cutter, section) {
         let jumps = (armies[1].pieces() - left.army.pieces()) as u64;
@@ -48,9 +31,12 @@ pub(crate) fn most_picked_cells(cutter: Cutter, section: Section) -> u128 {
         for (window, outcomes) in left.destinations.iter().zip([1 + own_men * landings, own_men]) {
             let Some(window) = window else { continue };
             let [columns, rows] = window.lanes(cutter).map(|lanes| lanes.end - lanes.start);
-            let rows = rows.min(lanes(window.slice.foe, own_sets * outcomes));
+            let rows = rows.min(own_sets * outcomes * lanes_per_men(window.slice.foe));
             let columns = if picks_columns(cutter, armies[1]) {
-                columns.min(lanes(left.army, foe_sets * choices))
+                // Whole words are copied.
+                let of_men = foe_sets * choices * 64 * (lanes_per_men(left.army).div_ceil(64) + 1);
+                let of_tempos = ArmyIndex::of(cutter.variant, left.army).lanes_of(&left.segments);
+                of_men.min(of_tempos.end - of_tempos.start)
             } else {
                 columns
             };
@@ -65,18 +51,18 @@ fn picks_columns(cutter: Cutter, foe: Army) -> bool {
     !ArmyIndex::of(cutter.variant, foe).has_runs()
 }
 
-/// The sets of men of a section.
+/// The sets of men of some rows of a section, and of all its columns.
 pub(super) struct Reach {
     cutter: Cutter,
-    armies: [Army; 2],
+    section: Section,
     own_sets: Vec<SquareSet>,
     /// By the number of men that are taken: what is left of the foe's.
     foe_sets: Vec<Vec<SquareSet>>,
 }
 
 impl Reach {
-    pub fn new(cutter: Cutter, own: &Axis, foe: &Axis) -> Self {
-        let mut foe_sets = vec![men_sets(foe)];
+    pub fn new(cutter: Cutter, section: Section, own: &[Placement], foe: &Axis) -> Self {
+        let mut foe_sets = vec![men_sets(&foe.placements)];
         for taken in 0..foe.index.army().men.into() {
             let fewer = |&men: &SquareSet| men.iter().map(move |man| men.without(man));
             let mut left: Vec<SquareSet> = foe_sets[taken].iter().flat_map(fewer).collect();
@@ -84,19 +70,34 @@ impl Reach {
             left.dedup();
             foe_sets.push(left);
         }
-        Self { cutter, armies: [own, foe].map(|axis| axis.index.army()), own_sets: men_sets(own), foe_sets }
+        Self { cutter, section, own_sets: men_sets(own), foe_sets }
     }
 
-    /// For the columns of `window` and for its rows: whether each word is reached.
-    pub fn words(&self, window: &Window) -> [Vec<bool>; 2] {
-        let [own, foe] = self.armies;
+    /// The mover's.
+    pub fn men_sets(&self) -> u64 {
+        self.own_sets.len() as u64
+    }
+
+    /// The cells that are picked from all windows.
+    pub fn cells(&self) -> u128 {
+        let cells = |window| {
+            let [columns, rows] = self.lanes(&window);
+            let words = columns.as_raw_slice().iter().filter(|&&lanes| lanes != 0).count();
+            (64 * words * rows.count_ones()) as u128
+        };
+        needs::capture_windows(self.cutter, self.section).map(cells).sum()
+    }
+
+    /// For the columns of `window` and for its rows: whether each lane is reached.
+    pub fn lanes(&self, window: &Window) -> [BitVec<u64>; 2] {
+        let [own, foe] = [self.section.slice.mover, self.section.slice.foe];
         let [mut columns, mut rows] = [(window.slice.mover, 0), (window.slice.foe, 1)]
             .map(|(army, side)| Marks::new(self.cutter, army, window.lanes(self.cutter)[side].clone()));
         self.foe_sets[usize::from(foe.men - window.slice.mover.men)]
             .iter()
             .for_each(|&men| columns.mark(men));
         if !picks_columns(self.cutter, foe) {
-            columns.words.fill(true);
+            columns.marked.fill(true);
         }
 
         let rules = self.cutter.variant.rules();
@@ -116,12 +117,12 @@ impl Reach {
                     .for_each(|to| rows.mark(men.without(man).with(to)));
             }
         }
-        [columns.words, rows.words]
+        [columns.marked, rows.marked]
     }
 }
 
-fn men_sets(axis: &Axis) -> Vec<SquareSet> {
-    let used = axis.placements.iter().filter(|placement| !placement.pieces().is_empty());
+fn men_sets(placements: &[Placement]) -> Vec<SquareSet> {
+    let used = placements.iter().filter(|placement| !placement.pieces().is_empty());
     let mut sets: Vec<SquareSet> = used.map(|placement| placement.men).collect();
     sets.dedup();
     sets
@@ -147,17 +148,17 @@ fn landings(rules: &Rules, from: Square, jumps: usize) -> Landings {
     found
 }
 
-/// Some words of an army's lanes.
+/// Some of an army's lanes.
 struct Marks {
     index: &'static ArmyIndex,
     lanes: Range<u64>,
-    words: Vec<bool>,
+    marked: BitVec<u64>,
 }
 
 impl Marks {
     fn new(cutter: Cutter, army: Army, lanes: Range<u64>) -> Self {
-        let words = vec![false; ((lanes.end - lanes.start) / 64) as usize];
-        Self { index: ArmyIndex::of(cutter.variant, army), lanes, words }
+        let marked = BitVec::repeat(false, lanes.clone().count());
+        Self { index: ArmyIndex::of(cutter.variant, army), lanes, marked }
     }
 
     /// Marks all lanes under these `men`, if they are among its own.
@@ -165,7 +166,7 @@ impl Marks {
         let (_, first) = self.index.locate_men(men);
         if self.lanes.contains(&first) {
             let first = (first - self.lanes.start) as usize;
-            self.words[first / 64..(first + self.index.lanes_per_men() as usize).div_ceil(64)].fill(true);
+            self.marked[first..][..self.index.lanes_per_men() as usize].fill(true);
         }
     }
 }

@@ -1,19 +1,19 @@
 //! The foe's army as captures wear it down.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::intake::Intake;
 use super::prey::Prey;
-use super::reach::{Reach, picks_inputs};
+use super::reach::Reach;
 use super::removals::Removals;
 use crate::game::{Kind, Square, SquareSet};
-use crate::index::{Army, Section};
+use crate::index::Army;
 use crate::matrix::BitMatrix;
 use crate::solver::axis::{Axes, Axis};
 use crate::solver::needs;
-use crate::solver::values::Values;
+use crate::solver::values::Fetch;
 use crate::store::TableError;
 
 /// What is left of the foe at one level of the capture tree. Columns count from `first_lane`.
@@ -34,11 +34,12 @@ pub(super) struct Survivors<'a, T> {
     pub tables: [Option<Prey<T>>; 2],
 }
 
-impl<'a, T: Values> Survivors<'a, T> {
+impl<'a, T> Survivors<'a, T> {
     /// The levels of the captures of `section`, the whole army first.
     pub fn all(
         Axes { cutter, section, own, foe }: Axes<'a>,
-        fetch: impl Fn(Section) -> Result<Arc<T>, TableError>,
+        intake: Intake,
+        fetch: impl Fetch<T>,
     ) -> Result<Vec<Self>, TableError> {
         let remainders = needs::of_captures(cutter, section);
         let smaller: Vec<Axis> = remainders[1..]
@@ -64,7 +65,7 @@ impl<'a, T: Values> Survivors<'a, T> {
         let masks = [(Cow::Borrowed(&foe.empty), Cow::Borrowed(&foe.holding))]
             .into_iter()
             .chain(smaller.into_iter().map(|axis| (Cow::Owned(axis.empty), Cow::Owned(axis.holding))));
-        let reach = picks_inputs(cutter, section).then(|| Reach::new(cutter, own, foe));
+        let reach = intake.picks(cutter, section).then(|| Reach::new(cutter, section, &own.placements, foe));
         let mut levels = Vec::new();
         for (((left, after), first_lane), (empty, holding)) in
             remainders.iter().zip(afters).zip(first_lanes).zip(masks)

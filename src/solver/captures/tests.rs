@@ -10,11 +10,11 @@ use std::sync::Arc;
 use super::priorities::Priorities;
 use super::reach::Reach;
 use super::scoring::NARROW_PRIORITIES;
-use super::{Pass, most_picked_cells, picks_inputs};
+use super::{Intake, Pass, most_picked_cells};
 use crate::game::{Outcome, Position, Variant};
 use crate::index::{ArmyIndex, Cutter, Placement, Section, Slice};
-use crate::matrix::{BitMatrix, Kernel};
-use crate::solver::{Axes, AxisPair, Planes, needs};
+use crate::matrix::{BitMatrix, Kernel, Pick};
+use crate::solver::{Axes, AxisPair, Planes, Values};
 
 /// The made-up `lost` and `not_won` bits of the 64 columns from `64 * word`, in one row of `slice`.
 fn made_up_words(slice: Slice, row: u64, word: u64) -> [u64; 2] {
@@ -51,11 +51,15 @@ fn made_up_result(position: &Position) -> Outcome {
 }
 
 /// Compares every position of `section`. Gives the number whose captures take five pieces.
-fn compare(cutter: Cutter, section: Section) -> usize {
+fn compare(cutter: Cutter, section: Section, intake: Intake) -> usize {
     let pair = AxisPair::new(cutter, section);
     let Axes { own, foe, .. } = pair.axes();
     let pass = Pass::new(Kernel::available().next().unwrap(), pair.axes());
-    let found = pass.results(|smaller| Ok(Arc::new(made_up_planes(cutter, smaller)))).unwrap();
+    let found = pass
+        .results(intake, |smaller, pick: Option<Pick>| {
+            Ok(Arc::new(made_up_planes(cutter, smaller)).narrowed(pick))
+        })
+        .unwrap();
 
     let mut wide = 0;
     let is_used = |(_, placement): &(usize, &Placement)| !placement.pieces().is_empty();
@@ -86,7 +90,7 @@ fn wide_keys_choose_the_captures_that_the_plain_generator_does() {
             "{slice} must need wide keys"
         );
         for foe_part in foe_parts {
-            wide += compare(cutter, Section { slice, mover_part: 0, foe_part });
+            wide += compare(cutter, Section { slice, mover_part: 0, foe_part }, Intake::AMPLE);
         }
     }
     // Against three kings and three men, a king that takes five outranks the first 63 priorities.
@@ -96,6 +100,7 @@ fn wide_keys_choose_the_captures_that_the_plain_generator_does() {
 #[test]
 fn picked_inputs_hold_all_that_captures_reach_and_no_more_than_the_model_says() {
     let mut random = fastrand::Rng::with_seed(4);
+    let mut cut_passes = 0;
     for (variant, material) in [
         (Variant::English, "2K2Mv1K3M"),
         (Variant::English, "4Mv2K2M"),
@@ -110,19 +115,23 @@ fn picked_inputs_hold_all_that_captures_reach_and_no_more_than_the_model_says() 
         let sections =
             (0..100).map(|_| Section { slice, mover_part: random.u64(..mover), foe_part: random.u64(..foe) });
         let sections: Vec<Section> =
-            sections.filter(|&section| picks_inputs(cutter, section)).take(3).collect();
+            sections.filter(|&section| Intake::AMPLE.picks(cutter, section)).take(3).collect();
         assert_eq!(sections.len(), 3, "{variant} {slice} must pick");
         for section in sections {
-            compare(cutter, section);
             let pair = AxisPair::new(cutter, section);
-            let reach = Reach::new(cutter, pair.axes().own, pair.axes().foe);
-            let lanes =
-                |words: Vec<bool>| 64 * words.into_iter().filter(|&is_reached| is_reached).count() as u128;
-            let cells = |window| reach.words(&window).map(lanes).into_iter().product::<u128>();
-            assert!(
-                needs::capture_windows(cutter, section).map(cells).sum::<u128>()
-                    <= most_picked_cells(cutter, section)
-            );
+            let axes = pair.axes();
+            let reached = |placements| Reach::new(cutter, section, placements, axes.foe).cells();
+            assert!(reached(&axes.own.placements) <= most_picked_cells(cutter, section));
+            let bands = Intake::LEAST.bands(axes);
+            cut_passes += usize::from(bands.len() > 1);
+            for lanes in bands {
+                assert!(
+                    reached(&axes.own.placements[lanes])
+                        <= Intake::LEAST.most_cells_of_a_band(cutter, section)
+                );
+            }
+            compare(cutter, section, Intake::LEAST);
         }
     }
+    assert!(cut_passes > 0);
 }

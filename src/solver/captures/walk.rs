@@ -22,7 +22,7 @@ pub(super) struct CaptureTree<'a, T> {
     pub own: &'a Axis,
     pub foe_has_runs: bool,
     pub priorities: Priorities,
-    pub survivors: Vec<Survivors<'a, T>>,
+    pub survivors: &'a [Survivors<'a, T>],
 }
 
 /// The captures that have taken one sequence of victims.

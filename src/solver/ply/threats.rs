@@ -43,6 +43,9 @@ impl Escapes {
         for successor in needs::successors(axes.cutter, axes.section).into_iter().rev() {
             let rows = Rows::of(axes.section, successor);
             let link = Link::new(axes, successor, rows);
+            if !link.has_king_moves && !link.has_man_moves() {
+                continue;
+            }
             let replies = Replies::new(simd, axes, &link, &attacks, &*fetch(successor, rows)?);
             let [won, held, unsettled] = planes.each_mut().map(|plane| link.bands_of(plane.words_mut()));
             (link.bands(), won, held, unsettled).into_par_iter().for_each(|(band, won, held, unsettled)| {

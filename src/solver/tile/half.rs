@@ -36,8 +36,23 @@ impl Half {
         [own, foe]: [&Axis; 2],
         [segment, foe_segment]: [usize; 2],
     ) {
-        self.rows = own.segment_lanes(segment);
-        self.columns = foe.segment_lanes(foe_segment);
+        self.reset_lanes(
+            simd,
+            role,
+            [own, foe],
+            [own.segment_lanes(segment), foe.segment_lanes(foe_segment)],
+        );
+    }
+
+    /// As [`Half::reset`], for any `lanes` of each axis.
+    pub fn reset_lanes<S: Simd>(
+        &mut self,
+        simd: S,
+        role: Role,
+        [own, foe]: [&Axis; 2],
+        lanes: [Range<usize>; 2],
+    ) {
+        [self.rows, self.columns] = lanes;
         self.role = role;
         self.flying_kings = own.variant.rules().flying_kings;
         let rows = self.rows.len();
@@ -101,6 +116,13 @@ impl Half {
         });
     }
 
+    /// As [`Half::seed`] without exits, for the rows from `first_row` on. `planes` are their quiet cells and those that
+    /// captures decide, and have its columns from `first_word` on.
+    pub fn seed_band(&mut self, planes: [&BitMatrix; 2], first_row: usize, first_word: usize) {
+        let defends = self.role == Role::Defender;
+        self.each_strip(|_, strip| strip.seed_band(planes, first_row, first_word, defends));
+    }
+
     /// The rows with an open cell in any strip.
     pub fn open_rows(&self) -> Vec<u64> {
         (0..self.rows.len() / 64)
@@ -127,6 +149,8 @@ impl Half {
     }
 
     /// Shows `other` what has been found, and says whether there was anything.
+    ///
+    /// In a [folded](crate::solver::folded) tile the rows are several blocks, each of which turns into the same block.
     pub fn hand_over<S: Simd>(&mut self, simd: S, other: &mut Self) -> bool {
         if !self.has_found() {
             return false;
@@ -134,10 +158,15 @@ impl Half {
         let strips = &self.strips;
         let stride = self.stride;
         let other_stride = other.stride;
+        let block_bands = [other.columns.len() / 64, self.columns.len() / 64];
+        let blocks = self.rows.len() / other.columns.len();
         other.each_strip(|_, target| {
             with_width!(stride, W => simd.run(#[inline(always)] || {
-                for strip in strips {
-                    target.receive::<S, W>(simd, strip, other_stride);
+                for block in 0..blocks {
+                    let first_bands = [block * block_bands[0], block * block_bands[1]];
+                    for strip in strips {
+                        target.receive::<S, W>(simd, strip, other_stride, first_bands);
+                    }
                 }
             }));
         });
@@ -145,6 +174,13 @@ impl Half {
             |_, strip| with_width!(stride, W => simd.run(#[inline(always)] || strip.forget::<W>())),
         );
         true
+    }
+
+    /// Frees all but what it has seen of the opponent.
+    pub fn finish(&mut self) {
+        for strip in &mut self.strips {
+            (strip.open, strip.found) = Default::default();
+        }
     }
 
     /// Copies what it has seen of the opponent into `plane`. Says whether that changed anything, if asked.

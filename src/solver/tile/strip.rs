@@ -152,6 +152,25 @@ impl Strip {
         }
     }
 
+    /// See [`Half::seed_band`](super::Half::seed_band). The strip must be a whole one.
+    pub(super) fn seed_band(
+        &mut self,
+        [quiet, decided]: [&BitMatrix; 2],
+        first_row: usize,
+        first_word: usize,
+        defends: bool,
+    ) {
+        for (of_band, row) in (0..quiet.rows()).zip(first_row..) {
+            let open = quiet.chunk::<8>(of_band, first_word + self.words.start);
+            let found = decided.chunk::<8>(of_band, first_word + self.words.start);
+            open.store(self.open.words_mut(), 8 * row);
+            found.store(self.found.words_mut(), 8 * row);
+            self.open_rows[row / 64] |= u64::from(open.any()) << (row % 64);
+            self.found_rows[row / 64] |= u64::from(found.any()) << (row % 64);
+            self.due_rows[row / 64] |= u64::from(defends) << (row % 64);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn pull<const W: usize, const FLYING: bool>(&mut self, steps: &Steps, defends: bool) {
         self.find_due_rows(steps);
@@ -217,18 +236,26 @@ impl Strip {
     }
 
     /// Flips the cells of `seen` that the opponent's `source` has found, in the way that suits their number.
+    /// The rows of `source`, and its own, count from these bands.
     #[inline(always)]
-    pub(super) fn receive<S: Simd, const W: usize>(&mut self, simd: S, source: &Self, stride: usize) {
+    pub(super) fn receive<S: Simd, const W: usize>(
+        &mut self,
+        simd: S,
+        source: &Self,
+        stride: usize,
+        [first_source_band, first_band]: [usize; 2],
+    ) {
         let width = source.words.len().min(W);
-        let found_rows = &source.found_rows[self.words.clone()];
+        let from = first_source_band + self.words.start;
+        let to = first_band + source.words.start;
+        let found_rows = &source.found_rows[from..][..self.words.len()];
         if found_rows.iter().all(|&rows| rows == 0) {
             return;
         }
-        let found: &[[Chunk<W>; 64]] = bytemuck::cast_slice(
-            &source.found.words()[self.words.start * 64 * W..][..found_rows.len() * 64 * W],
-        );
-        let seen = &mut self.seen.words_mut()[source.words.start * 64 * stride..][..width * 64 * stride];
-        let changed = &mut self.changed_rows[source.words.clone()];
+        let found: &[[Chunk<W>; 64]] =
+            bytemuck::cast_slice(&source.found.words()[from * 64 * W..][..found_rows.len() * 64 * W]);
+        let seen = &mut self.seen.words_mut()[to * 64 * stride..][..width * 64 * stride];
+        let changed = &mut self.changed_rows[to..][..width];
         let rows: u32 = found_rows.iter().map(|rows| rows.count_ones()).sum();
         if repays_a_full_transpose(rows as usize, width, stride) {
             // So many finds change too many rows for it to matter which.

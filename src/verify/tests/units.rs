@@ -34,6 +34,21 @@ fn the_cut_into_units_changes_no_value_and_no_digest() {
 }
 
 #[test]
+fn folding_kings_and_working_in_bands_change_no_value_and_no_digest() {
+    let with_men = [(Variant::English, "2K1Mv2K"), (Variant::Frisian, "1K1Mv2K")];
+    let of_kings = [Variant::Italian, Variant::Russian, Variant::Spanish].map(|variant| (variant, "3Kv2K"));
+    let large_boards = [Variant::Killer, Variant::Antidraughts].map(|variant| (variant, "2Kv2K"));
+    for (variant, material) in with_men.into_iter().chain(of_kings).chain(large_boards) {
+        let cutter = Cutter::oversizing(variant, 17);
+        assert!(cutter.is_oversize(material.parse().unwrap()));
+        let sets = [Cutter::new(variant), cutter].map(|cutter| Set::new(cutter, material, &[]));
+        let [whole, banded] = sets.map(|set| set.verifier().all_digests().sample(5000, 2).run().unwrap());
+        assert!(banded.problems.is_empty(), "{variant}: {:?}", banded.problems);
+        assert_eq!(banded.digests, whole.digests, "{variant}");
+    }
+}
+
+#[test]
 fn leaving_out_threats_changes_no_result_and_no_digest() {
     for (variant, bits) in [(Variant::English, 12), (Variant::Italian, 12), (Variant::Russian, 15)] {
         let material = "1K1Mv1K1M";
