@@ -82,6 +82,8 @@ struct Inputs {
     copied: u128,
     /// The most that bringing one in takes beside those.
     restoring: u128,
+    /// Whether the pass may fetch them band by band, and so already have its planes.
+    come_in_bands: bool,
 }
 
 impl Inputs {
@@ -91,6 +93,7 @@ impl Inputs {
             held: sum.held + next.held,
             copied: sum.copied + next.copied,
             restoring: sum.restoring.saturating_sub(next.held + next.copied).max(next.restoring),
+            come_in_bands: false,
         })
     }
 }
@@ -174,7 +177,9 @@ impl Model {
         let own_results = if task.reads_own_results() { held_bytes(cells, Metric::Wld) } else { 0 };
         let capturing = |section| {
             let inputs = self.capture_inputs(section, metric);
-            (cells * captured / 8 + inputs.restoring + inputs.copied, inputs.held)
+            let own = cutter.cells(section) * captured / 8;
+            let fetching = inputs.restoring + if inputs.come_in_bands { own } else { 0 };
+            (cells * captured / 8 - own + inputs.copied + fetching.max(own * 4 / 3), inputs.held)
         };
         let solving = (cells * solved + tile * tile_bits * attacks) / 8;
         let escapes =
@@ -205,8 +210,8 @@ impl Model {
             let kept = held_bytes(Window::of(first).cells_in(cutter, rows), metric);
             Some(Inputs {
                 held: held_bytes((cells * moves.min(parts)).checked_div(parts)?, metric),
-                copied: 0,
                 restoring: self.restoring_bytes(first, metric, kept) - kept,
+                ..Inputs::default()
             })
         };
         Inputs::together(needs::of_man_moves(cutter, section).into_iter().flatten().filter_map(of_window))
@@ -238,7 +243,9 @@ impl Model {
         } else {
             intake.most_cells_of_a_band(cutter, section)
         };
-        Inputs { copied: held_bytes(cells, metric), ..Inputs::default() }
+        let come_in_bands =
+            metric != Metric::Dtw && cutter.cuts(section.slice)[0].men_sets(section.mover_part) > 1;
+        Inputs { copied: held_bytes(cells, metric), come_in_bands, ..Inputs::default() }
     }
 
     /// What restoring `section` takes, with the bytes that are `kept` of it.
@@ -246,13 +253,13 @@ impl Model {
         let cutter = self.cutter;
         let balance = section.unit().balance;
         let lists = unit_list_bytes(cutter, section.unit());
-        let Inputs { held, copied, restoring } = self.capture_inputs(section, metric);
+        let Inputs { held, copied, restoring, come_in_bands } = self.capture_inputs(section, metric);
         if cutter.is_oversize(balance) && metric != Metric::Dtw {
             return lists / 2 + held + copied + restoring.max(kept + band_bytes(cutter, section));
         }
         let plane = held_bytes(cutter.cells(section), metric) / 2;
-        // A pass in bands has its three planes while it fetches. Then come the decoded values, and their transpose.
-        let fetching = held + copied + restoring + if copied > 0 { 3 * plane } else { 0 };
+        let fetching = held + copied + restoring + if come_in_bands { 3 * plane } else { 0 };
+        // After the captures come the decoded values, and their transpose.
         let stored = fetching.max(held + copied + 4 * plane).max(6 * plane);
         // A search of one ply holds its best moves while it restores each successor, and for dtw the section too.
         let searching = match metric {

@@ -15,7 +15,7 @@ pub(crate) struct Crownings {
     top_squares: usize,
     free_squares: usize,
     /// Those under each set of men.
-    king_sets: u64,
+    pub king_sets: u64,
 }
 
 impl Crownings {
@@ -46,8 +46,7 @@ impl Crownings {
 
     /// Their lanes in these `segments`, counted from the first of those.
     pub fn lanes(self, segments: Range<u64>) -> Vec<Range<usize>> {
-        let mut ranks = Vec::new();
-        self.list_ranks(self.index.army().kings.into(), self.free_squares, 0, &mut ranks);
+        let ranks = self.ranks();
         let origin = self.index.first_lane(segments.start);
         let mut found = Vec::new();
         for lanes in segments.map(|segment| self.index.lanes_of(&(segment..segment + 1))) {
@@ -58,6 +57,13 @@ impl Crownings {
             }
         }
         found
+    }
+
+    /// Their lanes under any one set of men, counted from the first of that.
+    pub fn ranks(self) -> Vec<Range<usize>> {
+        let mut ranks = Vec::new();
+        self.list_ranks(self.index.army().kings.into(), self.free_squares, 0, &mut ranks);
+        ranks
     }
 
     /// Adds the ranks of so many `kings` on the first `squares` with the lowest on the top row, each plus `first`.

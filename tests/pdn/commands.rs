@@ -106,7 +106,7 @@ fn a_command_says_when_it_waits_for_another_build() {
         let mut child = spawn(tables.path(), arguments);
         let mut messages = BufReader::new(child.stderr.take().unwrap()).lines();
         assert!(messages.any(|line| line.unwrap().starts_with("Waiting for another build")));
-        lock.unlock().unwrap();
+        drop(lock);
         assert!(child.wait().unwrap().success());
     }
 }

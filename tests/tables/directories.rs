@@ -34,6 +34,8 @@ fn several_directories_are_read_as_one_and_the_first_is_written() {
     assert_eq!(Directories::from_list(&list), Directories::new(both));
     let tables = Tables::open(Directories::new(both), ENGLISH).unwrap();
     assert_eq!(tables.probe(&position(ENGLISH, "W:W29,30:B7")).unwrap(), Outcome::Win);
+    // On Windows a deleted file stays for as long as it is open.
+    drop(tables);
     let mut hub = crownhead("");
     hub.write_stdin(format!("set-param name=tables value=\"{}\"\nhub\nquit\n", list.display()));
     Exit::of(&mut hub, "hub").says(0, &[list.to_str().unwrap()]);

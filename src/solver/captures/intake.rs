@@ -27,7 +27,8 @@ impl Intake {
     }
 
     pub fn picks(self, cutter: Cutter, section: Section) -> bool {
-        needs::capture_cells(cutter, section) > self.cells(cutter)
+        // A pass in bands holds its three planes while it fetches, so it saves nothing on less than that more.
+        needs::capture_cells(cutter, section) > self.cells(cutter) + 3 * cutter.section_cells() / 2
     }
 
     /// The mover's lanes, in bands that each reach no more than this where they can be cut to.

@@ -5,8 +5,8 @@ use std::ops::Range;
 use bitvec::vec::BitVec;
 
 use super::jumps::ways;
-use crate::game::{Heading, Kind, Rules, Square, SquareSet};
-use crate::index::{Army, ArmyIndex, Cutter, Placement, Section};
+use crate::game::{Crowning, Heading, Kind, Rules, Square, SquareSet};
+use crate::index::{Army, ArmyIndex, Crownings, Cutter, Placement, Section};
 use crate::matrix::ones;
 use crate::solver::axis::Axis;
 use crate::solver::needs::{self, Window};
@@ -31,7 +31,9 @@ pub(super) fn most_reached_cells(cutter: Cutter, section: Section, own_sets: u64
         for (window, outcomes) in left.destinations.iter().zip([1 + own_men * landings, own_men]) {
             let Some(window) = window else { continue };
             let [columns, rows] = window.lanes(cutter).map(|lanes| lanes.end - lanes.start);
-            let rows = rows.min(own_sets * outcomes * lanes_per_men(window.slice.foe));
+            let rows_per_men = crownings(cutter, section, window)
+                .map_or_else(|| lanes_per_men(window.slice.foe), |crownings| crownings.king_sets);
+            let rows = rows.min(own_sets * outcomes * rows_per_men);
             let columns = if picks_columns(cutter, armies[1]) {
                 // Whole words are copied.
                 let of_men = foe_sets * choices * 64 * (lanes_per_men(left.army).div_ceil(64) + 1);
@@ -44,6 +46,13 @@ pub(super) fn most_reached_cells(cutter: Cutter, section: Section, own_sets: u64
         }
     }
     cells
+}
+
+/// If the captures that lead into `window` crown a man, and leave it on the top row.
+fn crownings(cutter: Cutter, section: Section, window: &Window) -> Option<Crownings> {
+    let stays = cutter.variant.rules().crowning != Crowning::AtOnce;
+    (stays && window.slice.foe != section.slice.mover)
+        .then(|| Crownings::new(cutter.variant, window.slice.foe))
 }
 
 /// With runs, the walk also looks at columns that no capture leads to.
@@ -100,6 +109,9 @@ impl Reach {
             columns.marked.fill(true);
         }
 
+        if let Some(crownings) = crownings(self.cutter, self.section, window) {
+            rows.ranks = crownings.ranks();
+        }
         let rules = self.cutter.variant.rules();
         let top_row = rules.board.top_row();
         let jumps = foe.pieces() - window.slice.mover.pieces();
@@ -152,21 +164,25 @@ fn landings(rules: &Rules, from: Square, jumps: usize) -> Landings {
 struct Marks {
     index: &'static ArmyIndex,
     lanes: Range<u64>,
+    /// Those that are marked under each set of men, counted from its first.
+    ranks: Vec<Range<usize>>,
     marked: BitVec<u64>,
 }
 
 impl Marks {
     fn new(cutter: Cutter, army: Army, lanes: Range<u64>) -> Self {
         let marked = BitVec::repeat(false, lanes.clone().count());
-        Self { index: ArmyIndex::of(cutter.variant, army), lanes, marked }
+        let index = ArmyIndex::of(cutter.variant, army);
+        let all = 0..index.lanes_per_men() as usize;
+        Self { index, lanes, ranks: vec![all], marked }
     }
 
-    /// Marks all lanes under these `men`, if they are among its own.
+    /// Marks the lanes under these `men`, if they are among its own.
     fn mark(&mut self, men: SquareSet) {
         let (_, first) = self.index.locate_men(men);
         if self.lanes.contains(&first) {
             let first = (first - self.lanes.start) as usize;
-            self.marked[first..][..self.index.lanes_per_men() as usize].fill(true);
+            self.ranks.iter().for_each(|ranks| self.marked[first..][ranks.clone()].fill(true));
         }
     }
 }

@@ -111,7 +111,8 @@ fn a_cycle_of_false_wins_is_found_with_and_without_distances() {
 #[test]
 fn a_cycle_of_false_wins_is_found_where_the_compact_layout_leaves_a_side_out() {
     let (set, unit) = (Set::new(Cutter::new(Variant::Brazilian), "3Kv1K", &[]), only_unit("3Kv1K"));
-    set.plant(unit, 2, &cycle_of_false_wins(&set.tables(), unit.balance));
+    let lies = cycle_of_false_wins(&set.tables(), unit.balance);
+    set.plant(unit, 2, &lies);
     set.builder("3Kv1K", &[]).repack_balance(unit.balance, Layout::Compact).unwrap();
     assert!(UnitFile::open(&set.directory, unit, Metric::Wld).unwrap().is_compact());
     let report = set.verifier().unit(unit).deep_in_bulk().run().unwrap();
