@@ -272,16 +272,25 @@ impl Model {
 
     /// The largest footprint among a spread of the units of `balance`, which may have too many to visit.
     pub fn sampled_peak(self, balance: Balance, metric: Metric) -> u128 {
-        const SAMPLES: u64 = 32;
-        let cutter = self.cutter;
-        let [first, second] =
-            cutter.parts(balance).map(|parts| (0..parts).step_by(parts.div_ceil(SAMPLES) as usize));
-        let units = first.flat_map(|i| second.clone().map(move |j| Unit { balance, parts: [i, j] }));
-        let peaks =
-            units.filter(|&unit| cutter.has(unit)).map(|unit| self.footprint(Task { unit, metric }).peak);
+        let (units, has_all) = sampled_units(self.cutter, balance);
+        let peak =
+            units.into_iter().map(|unit| self.footprint(Task { unit, metric }).peak).max().unwrap_or(0);
         // The largest may be among those skipped.
-        let skips = cutter.parts(balance).iter().any(|&parts| parts > SAMPLES);
-        let peak = peaks.max().unwrap_or(0);
-        if skips { peak + peak / 8 } else { peak }
+        if has_all { peak } else { peak + peak / 8 }
     }
+}
+
+/// A spread of the units of `balance`, and whether that is all of them.
+pub(super) fn sampled_units(cutter: Cutter, balance: Balance) -> (Vec<Unit>, bool) {
+    let parts = cutter.parts(balance);
+    let count = parts[0].saturating_mul(parts[1]);
+    // Each takes longer in a larger balance, and those that no machine can build need no fine figure.
+    let samples = match count {
+        ..=256 => 256,
+        257..=100_000 => 12,
+        _ => 3,
+    };
+    let [first, second] = parts.map(|parts| (0..parts).step_by(parts.div_ceil(samples) as usize));
+    let units = first.flat_map(|i| second.clone().map(move |j| Unit { balance, parts: [i, j] }));
+    (units.filter(|&unit| cutter.has(unit)).collect(), count <= samples)
 }

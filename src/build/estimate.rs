@@ -6,7 +6,7 @@ use std::path::Path;
 use super::cost::{BASE_BYTES, Model};
 use super::machine::available_cores;
 use super::rates::{self, RESTORE_SHARE, rates};
-use super::{BuildError, Builder, Layout};
+use super::{BuildError, Builder, Layout, traffic};
 use crate::index::Balance;
 use crate::sections::held_bytes;
 use crate::store::Metric;
@@ -29,13 +29,15 @@ pub struct Estimate {
     /// The least memory with which it can run, in bytes.
     pub memory_floor: u128,
     /// The disk needed beside the finished files, in bytes: the one that is being written and, for the compact layout,
-    /// what the fast one takes more. A build that is short of memory borrows more while it runs, if there is more.
+    /// what the fast one takes more.
     pub scratch_bytes: u128,
+    /// Roughly the free disk, in bytes, with which scratch has room for every section that waits.
+    pub scratch_advised: u128,
     /// Roughly what the new files will take, in bytes.
     pub disk_bytes: u128,
     /// Roughly the time on one core, in seconds.
     pub core_seconds: f64,
-    /// Roughly the time on the threads that it will use, in seconds.
+    /// Roughly the time on the threads that it will use, in seconds, with the advised scratch on a solid-state disk.
     pub seconds: f64,
     /// The memory beyond which more gains little, in bytes.
     pub memory_advised: u128,
@@ -62,7 +64,9 @@ impl Builder {
         }
         let mut estimate = Estimate::default();
         let mut largest_file = 0;
-        for balance in self.balances()? {
+        let mut disk_seconds = 0.0;
+        let balances = self.balances()?;
+        for &balance in &balances {
             let [first, second] = cutter.parts(balance).map(u128::from);
             let positions = balance.positions(cutter.variant);
             let units = if balance.slices().count() == 1 { first * (first + 1) / 2 } else { first * second };
@@ -77,8 +81,14 @@ impl Builder {
                 let to_hold = BALANCES_HELD * held_bytes(positions, metric);
                 let floor = BASE_BYTES + Model::least(cutter).sampled_peak(balance, metric);
                 estimate.files += missing;
-                estimate.core_seconds +=
-                    share * seconds * if to_hold > memory { 1.0 + RESTORE_SHARE } else { 1.0 };
+                // Only results go to scratch.
+                let restores = metric == Metric::Dtw && to_hold > memory;
+                estimate.core_seconds += share * seconds * if restores { 1.0 + RESTORE_SHARE } else { 1.0 };
+                if metric.has_results() {
+                    let cache_bytes = memory.saturating_sub(floor);
+                    disk_seconds +=
+                        traffic::seconds(cutter, balance, cache_bytes) * missing as f64 / units as f64;
+                }
                 estimate.memory_floor = estimate.memory_floor.max(floor);
                 // Past a few times the floor, scratch files serve nearly as well as memory.
                 let advised = to_hold.clamp(2 * floor, BALANCES_HELD * floor);
@@ -97,7 +107,12 @@ impl Builder {
             estimate.positions += positions / units * most_missing + positions % units * most_missing / units;
         }
         estimate.scratch_bytes += largest_file;
-        estimate.seconds = estimate.core_seconds / (cores as f64 * BUSY_SHARE).max(1.0);
+        estimate.seconds = estimate.core_seconds / (cores as f64 * BUSY_SHARE).max(1.0) + disk_seconds;
+        if estimate.files > 0 {
+            // Scratch takes half of what is free.
+            estimate.scratch_advised =
+                2 * traffic::waiting_bytes(cutter, &balances).saturating_sub(memory / 2);
+        }
         Ok(estimate)
     }
 

@@ -20,6 +20,7 @@ mod schedule;
 #[doc(hidden)]
 pub mod stages;
 mod task;
+mod traffic;
 
 pub use builder::Builder;
 pub use error::BuildError;

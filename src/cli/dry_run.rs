@@ -25,6 +25,7 @@ pub(super) fn run(
             "memory_floor_bytes": number(estimate.memory_floor),
             "memory_advised_bytes": number(estimate.memory_advised),
             "scratch_bytes": number(estimate.scratch_bytes),
+            "scratch_advised_bytes": number(estimate.scratch_advised),
             "disk_bytes": number(estimate.disk_bytes),
             "seconds": estimate.seconds,
         });
@@ -41,7 +42,15 @@ pub(super) fn run(
             Bytes(estimate.memory_floor),
             Bytes(estimate.memory_advised)
         )?;
-        writeln!(out, "  scratch    about {}", Bytes(estimate.scratch_bytes))?;
+        write!(out, "  scratch    about {}", Bytes(estimate.scratch_bytes))?;
+        if estimate.scratch_advised > 0 {
+            write!(
+                out,
+                "; for the time below, {} free on a solid-state disk",
+                Bytes(estimate.scratch_advised)
+            )?;
+        }
+        writeln!(out)?;
         writeln!(out, "  disk       about {} in the {layout} layout", Bytes(estimate.disk_bytes))?;
         writeln!(
             out,

@@ -79,8 +79,10 @@ impl Step {
 #[derive(Debug)]
 pub(super) struct Steps {
     blocks: Vec<Lists<Step>>,
-    /// Whether every row has its list, and is among the steps of each row in that.
+    /// Whether every row has its list, and is among the steps of each row in that, or is one of the `repeats`.
     pub are_reversible: bool,
+    /// The rows that repeat another, to which steps lead in their place.
+    pub repeats: Vec<usize>,
 }
 
 impl Steps {
@@ -106,7 +108,13 @@ impl Steps {
             }
             lists
         };
-        Self { blocks: rows.par_chunks(64 * BLOCK_BANDS).map(list).collect(), are_reversible: false }
+        let is_repeat =
+            |&place: &usize| rows[place].is_some_and(|row| places[row as usize] != Some(place as u32));
+        Self {
+            blocks: rows.par_chunks(64 * BLOCK_BANDS).map(list).collect(),
+            are_reversible: self.are_reversible,
+            repeats: (0..rows.len()).filter(is_repeat).collect(),
+        }
     }
 }
 
@@ -146,7 +154,11 @@ impl Lister<'_> {
         let blocks = needed.par_chunks(BLOCK_BANDS).enumerate().map(list).collect();
         let kings_alone = !self.own.segment_mixes_tempos(segment) || self.inner == InnerManMoves::Exits;
         let has_all = needed.iter().all(|&rows| rows == !0);
-        Steps { blocks, are_reversible: kings_alone && has_all && !self.own.index.has_runs() }
+        Steps {
+            blocks,
+            are_reversible: kings_alone && has_all && !self.own.index.has_runs(),
+            repeats: Vec::new(),
+        }
     }
 
     /// Calls `visit` with each move of the men: its ends, the placement after it, and whether it crowns.

@@ -224,6 +224,9 @@ impl Strip {
                     self.due_rows[step.row() / 64] |= 1 << (step.row() % 64);
                 }
             }
+            for row in steps.repeats.iter().filter(|_| changes > 0) {
+                self.due_rows[row / 64] |= 1 << (row % 64);
+            }
         } else if changes > 0 {
             let changed = |step: &Step| self.changed_rows[step.row() / 64] >> (step.row() % 64);
             for (band, (due, open)) in self.due_rows.iter_mut().zip(&self.open_rows).enumerate() {

@@ -1,0 +1,57 @@
+//! What a build that is short of memory writes to scratch, and reads back from there.
+
+use super::cost::sampled_units;
+use crate::index::{Balance, Cutter, Section};
+use crate::sections::held_bytes;
+use crate::solver::needs::{self, Rows, Window};
+use crate::store::Metric;
+
+/// What a solid-state disk reads in a second. Threads wait for that together.
+const BYTES_A_SECOND: f64 = 2e9;
+/// The cache holds what neighbouring units share only if it has room for the inputs of this many.
+const UNITS_IN_CACHE: f64 = 3.0;
+
+/// The results of `balance`, unpacked.
+fn unpacked_bytes(cutter: Cutter, balance: Balance) -> u128 {
+    let lanes = |slice| cutter.cuts(slice).iter().map(|cut| u128::from(cut.index.lanes())).product::<u128>();
+    held_bytes(balance.slices().map(lanes).sum(), Metric::Wld)
+}
+
+/// Roughly the most that a build of these `balances` has unpacked at once: all that captures lead to, and what still
+/// waits for a man's move.
+pub(super) fn waiting_bytes(cutter: Cutter, balances: &[Balance]) -> u128 {
+    let most_pieces = balances.iter().map(|balance| balance.pieces()).max();
+    let (largest, smaller): (Vec<Balance>, Vec<Balance>) =
+        balances.iter().partition(|balance| Some(balance.pieces()) == most_pieces);
+    let bytes = |&balance: &Balance| unpacked_bytes(cutter, balance);
+    smaller.iter().map(bytes).sum::<u128>() + largest.iter().map(bytes).max().unwrap_or(0) / 2
+}
+
+/// Roughly the seconds for which the results of `balance` wait for the disk, beside a cache of so many bytes.
+pub(super) fn seconds(cutter: Cutter, balance: Balance, cache_bytes: u128) -> f64 {
+    let (units, _) = sampled_units(cutter, balance);
+    let mut cells = 0.0;
+    let mut missed = 0.0;
+    for unit in units {
+        let [inputs, read] = unit
+            .sections()
+            .map(|section| input_cells(cutter, section))
+            .fold([0.0; 2], |sum, next| [sum[0] + next[0], sum[1] + next[1]]);
+        let cached = cache_bytes as f64 * 4.0 / (UNITS_IN_CACHE * inputs);
+        missed += read * (1.0 - cached).max(0.0);
+        cells += unit.sections().map(|section| cutter.cells(section) as f64).sum::<f64>();
+    }
+    unpacked_bytes(cutter, balance) as f64 * missed / cells / BYTES_A_SECOND
+}
+
+/// The cells of the inputs of `section`, and about how many of them it reads.
+fn input_cells(cutter: Cutter, section: Section) -> [f64; 2] {
+    let rows =
+        |window: &Window| if window.slice.foe == section.slice.mover { Rows::All } else { Rows::Crownings };
+    let windows = needs::of_man_moves(cutter, section).into_iter().flatten();
+    let of_man_moves = windows.map(|window| window.cells_in(cutter, rows(&window))).sum::<u128>() as f64;
+    let of_captures = needs::capture_cells(cutter, section) as f64;
+    // Within a factor of 1.6 of the picks of English 8 to 10 and International 8, counted on samples.
+    let picked = 1.5 * (of_captures * cutter.cells(section) as f64).sqrt();
+    [of_man_moves + of_captures, of_man_moves + picked.min(of_captures)]
+}
