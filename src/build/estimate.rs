@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::cost::{BASE_BYTES, Model};
+use super::cost::{BASE_BYTES, Model, traffic};
 use super::machine::available_cores;
 use super::rates::{self, RESTORE_SHARE, rates};
-use super::{BuildError, Builder, Layout, traffic};
+use super::{BuildError, Builder, Layout};
 use crate::index::Balance;
 use crate::sections::held_bytes;
 use crate::store::Metric;

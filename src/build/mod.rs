@@ -20,7 +20,6 @@ mod schedule;
 #[doc(hidden)]
 pub mod stages;
 mod task;
-mod traffic;
 
 pub use builder::Builder;
 pub use error::BuildError;

@@ -53,9 +53,10 @@ impl Words {
 
     /// The words, and how many of the first may not be zero.
     fn allocate(len: usize) -> (Self, usize) {
-        if len * 8 >= MAPPED_BYTES
-            && let Some((mut pages, stale)) = Pages::new(len * 8)
-        {
+        let is_mapped = len * 8 >= MAPPED_BYTES;
+        #[cfg(test)]
+        let is_mapped = is_mapped && !super::metering::is_running();
+        if is_mapped && let Some((mut pages, stale)) = Pages::new(len * 8) {
             let words = NonNull::from(bytemuck::cast_slice_mut(&mut pages[..len * 8]));
             return (Self { words, _owner: Owner::Mapped(pages) }, len.min(stale / 8));
         }

@@ -15,6 +15,8 @@ mod kernel;
 mod listed;
 #[cfg(feature = "build")]
 mod matrices;
+#[cfg(test)]
+pub(crate) mod metering;
 #[cfg(all(feature = "build", target_arch = "aarch64"))]
 mod neon;
 #[cfg(feature = "build")]

@@ -1,6 +1,6 @@
 //! What a build that is short of memory writes to scratch, and reads back from there.
 
-use super::cost::sampled_units;
+use super::model::sampled_units;
 use crate::index::{Balance, Cutter, Section};
 use crate::sections::held_bytes;
 use crate::solver::needs::{self, Rows, Window};
@@ -19,7 +19,7 @@ fn unpacked_bytes(cutter: Cutter, balance: Balance) -> u128 {
 
 /// Roughly the most that a build of these `balances` has unpacked at once: all that captures lead to, and what still
 /// waits for a man's move.
-pub(super) fn waiting_bytes(cutter: Cutter, balances: &[Balance]) -> u128 {
+pub(crate) fn waiting_bytes(cutter: Cutter, balances: &[Balance]) -> u128 {
     let most_pieces = balances.iter().map(|balance| balance.pieces()).max();
     let (largest, smaller): (Vec<Balance>, Vec<Balance>) =
         balances.iter().partition(|balance| Some(balance.pieces()) == most_pieces);
@@ -28,15 +28,14 @@ pub(super) fn waiting_bytes(cutter: Cutter, balances: &[Balance]) -> u128 {
 }
 
 /// Roughly the seconds for which the results of `balance` wait for the disk, beside a cache of so many bytes.
-pub(super) fn seconds(cutter: Cutter, balance: Balance, cache_bytes: u128) -> f64 {
+pub(crate) fn seconds(cutter: Cutter, balance: Balance, cache_bytes: u128) -> f64 {
     let (units, _) = sampled_units(cutter, balance);
     let mut cells = 0.0;
     let mut missed = 0.0;
     for unit in units {
-        let [inputs, read] = unit
-            .sections()
-            .map(|section| input_cells(cutter, section))
-            .fold([0.0; 2], |sum, next| [sum[0] + next[0], sum[1] + next[1]]);
+        let of_sections: Vec<_> = unit.sections().map(|section| input_cells(cutter, section)).collect();
+        let inputs: f64 = of_sections.iter().map(|[inputs, _]| inputs).sum();
+        let read: f64 = of_sections.iter().map(|[_, read]| read).sum();
         let cached = cache_bytes as f64 * 4.0 / (UNITS_IN_CACHE * inputs);
         missed += read * (1.0 - cached).max(0.0);
         cells += unit.sections().map(|section| cutter.cells(section) as f64).sum::<f64>();

@@ -1,0 +1,93 @@
+//! The memory of one task, as the most that any of its phases takes.
+
+use super::inputs::Inputs;
+use super::model::Model;
+use super::sizes::{band_bytes, escape_bytes, unit_list_bytes};
+use crate::build::task::{Task, takes_a_ply};
+use crate::index::Unit;
+use crate::sections::held_bytes;
+use crate::solver::folded::{is_folded, most_block_lanes};
+use crate::solver::results::CONCURRENT_TILE_CELLS;
+use crate::store::Metric;
+
+/// The memory of one task.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Footprint {
+    /// The most that it allocates for itself.
+    pub working: u128,
+    /// The most of that and of its inputs together.
+    pub peak: u128,
+    /// The share of both that is on the heap.
+    pub lists: u128,
+}
+
+impl Footprint {
+    /// Adds the `lists` to the others.
+    fn new(lists: u128, working: u128, peak: u128) -> Self {
+        // The heap does not give back all that the lists of earlier tasks took.
+        let lists = lists + lists / 4;
+        Self { working: lists + working, peak: lists + peak, lists }
+    }
+}
+
+impl Model {
+    pub fn footprint(self, task: Task) -> Footprint {
+        if task.metric == Metric::Wld && is_folded(self.cutter, task.unit.balance) {
+            self.folded_footprint(task.unit)
+        } else {
+            self.whole_footprint(task)
+        }
+    }
+
+    fn folded_footprint(self, unit: Unit) -> Footprint {
+        let cutter = self.cutter;
+        let blocks = cutter.lanes(unit.first_section()).map(|lanes| u128::from(most_block_lanes(lanes.end)));
+        let plane = 4 * blocks[0] * blocks[1] / 8;
+        // The halves of the tile, and what the first of two attacks has found.
+        let planes = 6 + 2 * (unit.sections().count() as u128 - 1);
+        let band = unit.sections().map(|section| band_bytes(cutter, section)).max().unwrap_or(0);
+        let inputs =
+            Inputs::together(unit.sections().map(|section| self.capture_inputs(section, Metric::Wld)));
+        let working = inputs.copied + inputs.restoring.max(planes * plane + band);
+        Footprint::new(unit_list_bytes(cutter, unit), working, working + inputs.held)
+    }
+
+    /// That of a task which holds whole planes of its sections.
+    pub fn whole_footprint(self, task: Task) -> Footprint {
+        let cutter = self.cutter;
+        let unit = task.unit;
+        let metric = task.input_metric();
+        let cells: u128 = unit.sections().map(|section| cutter.cells(section)).sum();
+        let tile = cutter.tile_cells(unit.balance);
+        let attacks =
+            if task.metric == Metric::Wld && tile <= u128::from(CONCURRENT_TILE_CELLS) { 2 } else { 1 };
+        let leaves_out_threats = task.metric == Metric::Wld && takes_a_ply(cutter, unit.balance, metric);
+        // In bits a cell: after the capture pass, and at the most.
+        let (captured, solved, tile_bits) = match task.metric {
+            Metric::Wld if cutter.is_oversize(unit.balance) => (3, 5, 6),
+            Metric::Wld if leaves_out_threats => (3, 7, 6),
+            Metric::Wld => (3, 6, 6),
+            Metric::Dtc | Metric::Limit(_) => (5, 5 + 3 + 12, 6),
+            Metric::Dtw => (17, 1 + 16 + 16 + 16, 6 + 32),
+        };
+        let man_moves =
+            Inputs::together(unit.sections().map(|section| self.man_move_inputs(section, metric)));
+        let own_results = if task.reads_own_results() { held_bytes(cells, Metric::Wld) } else { 0 };
+        let capturing = |section| {
+            let inputs = self.capture_inputs(section, metric);
+            let own = cutter.cells(section) * captured / 8;
+            let fetching = inputs.restoring + if inputs.come_in_bands { own } else { 0 };
+            (cells * captured / 8 - own + inputs.copied + fetching.max(own * 4 / 3), inputs.held)
+        };
+        let solving = (cells * solved + tile * tile_bits * attacks) / 8;
+        let escapes =
+            unit.sections().filter(|_| leaves_out_threats).map(|section| escape_bytes(cutter, section));
+        // Beside the results, the rows of them for crownings, and the quiet cells.
+        let coding = cells * 4 / 8 + escapes.max().unwrap_or(0);
+        let phases =
+            unit.sections().map(capturing).chain([(man_moves.restoring, 0), (solving, 0), (coding, 0)]);
+        let (working, peak) = phases
+            .fold((0, 0), |(working, peak), (own, inputs)| (own.max(working), (own + inputs).max(peak)));
+        Footprint::new(unit_list_bytes(cutter, unit), working, man_moves.held + own_results + peak)
+    }
+}

@@ -1,0 +1,12 @@
+//! The memory that a build will take, and what it costs to have less, worked out without listing a placement.
+
+mod footprint;
+mod inputs;
+mod model;
+mod sizes;
+#[cfg(test)]
+mod tests;
+pub(super) mod traffic;
+
+pub(crate) use footprint::Footprint;
+pub(crate) use model::{BASE_BYTES, Model, usable};
