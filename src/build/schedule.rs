@@ -70,6 +70,9 @@ pub(super) struct Schedule<'a> {
     running: BTreeSet<usize>,
     /// What the jobs and the cache share.
     memory: u128,
+    /// What the lists of all threads may leave on the heap.
+    list_bytes: u128,
+    recycling: Recycling,
 }
 
 impl<'a> Schedule<'a> {
@@ -87,6 +90,8 @@ impl<'a> Schedule<'a> {
             ready: (0..jobs.len()).filter(|&place| jobs[place].needs.is_empty()).collect(),
             running: BTreeSet::new(),
             memory,
+            list_bytes: 0,
+            recycling: Recycling::within(0),
         }
     }
 
@@ -109,7 +114,7 @@ impl<'a> Schedule<'a> {
         // With one job to spare, a thread that finishes need not wait while this one writes a file.
         let most_jobs = threads + usize::from(threads > 1 && !W::REPLACES);
         let lists = self.jobs.iter().map(|job| job.footprint.lists).max().unwrap_or(0);
-        let _recycling = Recycling::within(self.memory.saturating_sub(lists * threads as u128));
+        self.list_bytes = lists * threads as u128;
         let (sender, receiver) = mpsc::channel();
         let mut unpublished: Vec<(usize, W::Made)> = Vec::new();
         let mut failure = None;
@@ -163,6 +168,8 @@ impl<'a> Schedule<'a> {
             return None;
         }
         let working: u128 = footprints().map(|footprint| footprint.working).sum();
+        let tiles: u128 = footprints().map(|footprint| footprint.tiles).sum();
+        self.recycling = Recycling::within(self.memory.saturating_sub(self.list_bytes + tiles));
         self.sections.cache.allow(self.memory.saturating_sub(working).try_into().unwrap_or(u64::MAX));
         self.ready.remove(&place);
         self.running.insert(place);

@@ -17,16 +17,17 @@ pub(crate) struct Footprint {
     pub working: u128,
     /// The most of that and of its inputs together.
     pub peak: u128,
-    /// The share of both that is on the heap.
+    /// The shares of both that are on the heap, and so cannot use the pages that are kept for recycling.
     pub lists: u128,
+    pub tiles: u128,
 }
 
 impl Footprint {
     /// Adds the `lists` to the others.
-    fn new(lists: u128, working: u128, peak: u128) -> Self {
+    fn new(lists: u128, tiles: u128, working: u128, peak: u128) -> Self {
         // The heap does not give back all that the lists of earlier tasks took.
         let lists = lists + lists / 4;
-        Self { working: lists + working, peak: lists + peak, lists }
+        Self { working: lists + working, peak: lists + peak, lists, tiles }
     }
 }
 
@@ -49,7 +50,7 @@ impl Model {
         let inputs =
             Inputs::together(unit.sections().map(|section| self.capture_inputs(section, Metric::Wld)));
         let working = inputs.copied + inputs.restoring.max(planes * plane + band);
-        Footprint::new(unit_list_bytes(cutter, unit), working, working + inputs.held)
+        Footprint::new(unit_list_bytes(cutter, unit), 6 * plane, working, working + inputs.held)
     }
 
     /// That of a task which holds whole planes of its sections.
@@ -79,7 +80,8 @@ impl Model {
             let fetching = inputs.restoring + if inputs.come_in_bands { own } else { 0 };
             (cells * captured / 8 - own + inputs.copied + fetching.max(own * 4 / 3), inputs.held)
         };
-        let solving = (cells * solved + tile * tile_bits * attacks) / 8;
+        let tiles = tile * tile_bits * attacks / 8;
+        let solving = cells * solved / 8 + tiles;
         let escapes =
             unit.sections().filter(|_| leaves_out_threats).map(|section| escape_bytes(cutter, section));
         // Beside the results, the rows of them for crownings, and the quiet cells.
@@ -88,6 +90,6 @@ impl Model {
             unit.sections().map(capturing).chain([(man_moves.restoring, 0), (solving, 0), (coding, 0)]);
         let (working, peak) = phases
             .fold((0, 0), |(working, peak), (own, inputs)| (own.max(working), (own + inputs).max(peak)));
-        Footprint::new(unit_list_bytes(cutter, unit), working, man_moves.held + own_results + peak)
+        Footprint::new(unit_list_bytes(cutter, unit), tiles, working, man_moves.held + own_results + peak)
     }
 }
