@@ -1,8 +1,9 @@
 //! What to build, and with which resources.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -14,7 +15,7 @@ use crate::game::Variant;
 use crate::index::{Balance, MAX_PIECES};
 use crate::matrix::Kernel;
 use crate::sections::Sections;
-use crate::store::{Directory, Metric, TableError};
+use crate::store::{Directory, Metric, Table, TableError};
 
 /// Threads beyond this many for each core only take memory and each other's time. A few more do no harm.
 const THREADS_PER_CORE: usize = 2;
@@ -47,6 +48,8 @@ pub struct Builder {
     waits: bool,
     /// Whether it is one of many on a cluster, whose driver keeps them off each other's files.
     pub(crate) shares_directory: bool,
+    /// The floor of each table that it or a clone has estimated, since naming a set that fits takes many estimates.
+    pub(super) floors: Arc<Mutex<HashMap<Table, u128>>>,
 }
 
 impl Builder {
@@ -65,6 +68,7 @@ impl Builder {
             kernel: None,
             waits: false,
             shares_directory: false,
+            floors: Arc::default(),
         }
     }
 

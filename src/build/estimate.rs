@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::PoisonError;
 
 use super::cost::{BASE_BYTES, Model, traffic};
 use super::machine::available_cores;
@@ -79,7 +80,7 @@ impl Builder {
                 let (seconds, bytes) = rates(cutter, balance, metric);
                 let share = positions as f64 * missing as f64 / units as f64;
                 let to_hold = BALANCES_HELD * held_bytes(positions, metric);
-                let floor = BASE_BYTES + Model::least(cutter).sampled_peak(balance, metric);
+                let floor = self.floor(balance, metric);
                 estimate.files += missing;
                 // Only results go to scratch.
                 let restores = metric == Metric::Dtw && to_hold > memory;
@@ -114,6 +115,12 @@ impl Builder {
                 2 * traffic::waiting_bytes(cutter, &balances).saturating_sub(memory / 2);
         }
         Ok(estimate)
+    }
+
+    fn floor(&self, balance: Balance, metric: Metric) -> u128 {
+        let floor = || BASE_BYTES + Model::least(self.directory.cutter).sampled_peak(balance, metric);
+        let mut floors = self.floors.lock().unwrap_or_else(PoisonError::into_inner);
+        *floors.entry((balance, metric)).or_insert_with(floor)
     }
 
     /// Fails if the memory or the disk is too small for `estimate`.

@@ -54,7 +54,7 @@ pub(super) fn run(
         writeln!(out, "  disk       about {} in the {layout} layout", Bytes(estimate.disk_bytes))?;
         writeln!(
             out,
-            "  time       about {} {machine}, or {} on one core",
+            "  time       about {} {machine}, and {} of CPU time",
             Seconds(estimate.seconds),
             Seconds(estimate.core_seconds)
         )?;

@@ -78,7 +78,10 @@ impl Model {
             let inputs = self.capture_inputs(section, metric);
             let own = cutter.cells(section) * captured / 8;
             let fetching = inputs.restoring + if inputs.come_in_bands { own } else { 0 };
-            (cells * captured / 8 - own + inputs.copied + fetching.max(own * 4 / 3), inputs.held)
+            // The last band of a pass is held beside its planes.
+            let walking = own * 3 / 2;
+            let of_other_side = cells * captured / 8 - own;
+            (of_other_side + inputs.copied + fetching.max(walking), inputs.held)
         };
         let tiles = tile * tile_bits * attacks / 8;
         let solving = cells * solved / 8 + tiles;

@@ -12,6 +12,11 @@ pub(crate) const BASE_BYTES: u128 = 48 << 20;
 /// An intake is worth having if the memory is this many times as much.
 const INTAKES_IN_MEMORY: u128 = 3;
 
+/// A balance with up to the first of these has every unit visited. One past the second is beyond any machine, and
+/// needs no fine figure.
+const FEW_UNITS: u64 = 256;
+const MANY_UNITS: u64 = 100_000;
+
 /// What tasks and their cache may plan to use of `memory`. The rest is for coded files, mapped ones, and heaps that
 /// do not shrink, which came to a tenth on English 8.
 pub(crate) fn usable(memory: u128) -> u128 {
@@ -62,13 +67,11 @@ impl Model {
 pub(super) fn sampled_units(cutter: Cutter, balance: Balance) -> (Vec<Unit>, bool) {
     let parts = cutter.parts(balance);
     let count = parts[0].saturating_mul(parts[1]);
-    // Each takes longer in a larger balance, and those that no machine can build need no fine figure.
-    let samples = match count {
-        ..=256 => 256,
-        257..=100_000 => 12,
-        _ => 3,
-    };
+    if count <= FEW_UNITS {
+        return (cutter.units(balance).collect(), true);
+    }
+    let samples = if count <= MANY_UNITS { 12 } else { 3 };
     let [first, second] = parts.map(|parts| (0..parts).step_by(parts.div_ceil(samples) as usize));
     let units = first.flat_map(|i| second.clone().map(move |j| Unit { balance, parts: [i, j] }));
-    (units.filter(|&unit| cutter.has(unit)).collect(), count <= samples)
+    (units.filter(|&unit| cutter.has(unit)).collect(), false)
 }

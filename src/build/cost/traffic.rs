@@ -6,7 +6,7 @@ use crate::sections::held_bytes;
 use crate::solver::needs::{self, Rows, Window};
 use crate::store::Metric;
 
-/// What a solid-state disk reads in a second. Threads wait for that together.
+/// What a solid-state disk is taken to read in a second, for all threads together.
 const BYTES_A_SECOND: f64 = 2e9;
 /// The cache holds what neighbouring units share only if it has room for the inputs of this many.
 const UNITS_IN_CACHE: f64 = 3.0;
