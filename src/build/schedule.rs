@@ -10,7 +10,7 @@ use rayon::ThreadPool;
 
 use super::cost::Footprint;
 use super::{BuildError, Task};
-use crate::matrix::Recycling;
+use crate::matrix::{Recycling, trim_heap};
 use crate::sections::{Read, Sections};
 
 /// How often progress is reported while no job finishes.
@@ -164,8 +164,12 @@ impl<'a> Schedule<'a> {
         let place = *self.ready.first().filter(|_| self.running.len() < most_jobs)?;
         let footprints = || self.running.iter().chain([&place]).map(|&place| self.jobs[place].footprint);
         let peak: u128 = footprints().map(|footprint| footprint.peak).sum();
-        if peak > self.memory && !self.running.is_empty() {
-            return None;
+        if peak > self.memory {
+            if !self.running.is_empty() {
+                return None;
+            }
+            // So near the floor, there is no margin for what earlier jobs left.
+            trim_heap();
         }
         let working: u128 = footprints().map(|footprint| footprint.working).sum();
         let tiles: u128 = footprints().map(|footprint| footprint.tiles).sum();

@@ -42,7 +42,7 @@ pub(crate) use {
     kernel::{Choice, with_simd},
     listed::Listed,
     matrices::{BitMatrix, Grid, Pick},
-    pages::Recycling,
+    pages::{Recycling, trim_heap},
     simd::{Portable, Simd},
     transpose::{transpose_lanes, transpose_patches, transpose_square},
 };

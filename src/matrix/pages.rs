@@ -6,6 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use memmap2::MmapMut;
 
 pub(super) const HUGE_PAGE: usize = 2 << 20;
+/// Under a ceiling of this, no mapping is larger than it has to be.
+const TIGHT_BYTES: usize = 1 << 30;
 
 struct Pool {
     idle: Vec<MmapMut>,
@@ -30,7 +32,7 @@ impl Pool {
         let map = nearest.map(|at| self.idle.swap_remove(at));
         let had = map.as_ref().map_or(0, |map| map.len());
         // With memory to spare, spare pages stay for the next user.
-        let bytes = if self.mapped < self.ceiling / 4 { bytes.max(had) } else { bytes };
+        let bytes = if 4 * self.mapped + TIGHT_BYTES < self.ceiling { bytes.max(had) } else { bytes };
         self.mapped = self.mapped + bytes - had;
         self.trim();
         (map, bytes)
@@ -64,6 +66,16 @@ impl Drop for Recycling {
         let mut pool = pool();
         pool.ceiling -= self.0;
         pool.trim();
+    }
+}
+
+/// Gives the system what the allocator has kept back, where that can be asked for.
+#[cfg(feature = "build")]
+pub(crate) fn trim_heap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only returns memory that is free, and takes the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
 
