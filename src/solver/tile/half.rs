@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::strip::{PREFETCH_ROWS, Role, Seeds, Strip};
-use crate::matrix::{BitMatrix, Chunk, Simd, prefetch, with_width};
+use crate::matrix::{BitMatrix, Chunk, Simd, prefetch, trim_heap, with_width};
 use crate::solver::axis::Axis;
 use crate::solver::move_lists::Steps;
 
@@ -13,6 +13,8 @@ use crate::solver::move_lists::Steps;
 const STRIP_WORDS: usize = 8;
 /// The strips of a half with more cells than this are worked on in parallel.
 const PARALLEL_CELLS: usize = 1 << 23;
+/// The allocator may keep freed strips for the thread that had them. From this many cells on, that is too much memory.
+const RETURNED_CELLS: usize = 1 << 27;
 
 /// One side's view of a tile.
 #[derive(Default)]
@@ -181,6 +183,13 @@ impl Half {
         for strip in &mut self.strips {
             (strip.open, strip.found) = Default::default();
         }
+        self.return_memory();
+    }
+
+    fn return_memory(&self) {
+        if self.rows.len() * self.columns.len() >= RETURNED_CELLS {
+            trim_heap();
+        }
     }
 
     /// Copies what it has seen of the opponent into `plane`. Says whether that changed anything, if asked.
@@ -201,5 +210,12 @@ impl Half {
             }));
         }
         changed
+    }
+}
+
+impl Drop for Half {
+    fn drop(&mut self) {
+        self.strips.clear();
+        self.return_memory();
     }
 }
