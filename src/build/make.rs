@@ -54,6 +54,7 @@ impl<'a, S: Simd> Maker<'a, S> {
             Ok(folded::Player::new(kernel, axes, pass))
         };
         let players = self.sides.iter().map(player).collect::<Result<Vec<_>, TableError>>()?;
+        self.sections.cache.shrink();
         let solved = folded::solve(self.simd, &players);
         drop(players);
         let code = |(&axes, results): (&Axes, folded::Results)| {
@@ -89,6 +90,7 @@ impl<'a, S: Simd> Maker<'a, S> {
             self.quiet_moves(InnerManMoves::Steps, |next, rows| self.sections.rows_of_gains(next, rows))?;
         for (moves, &axes) in moves.into_iter().zip(&self.sides) {
             let (quiet, of_captures) = Pass::new(self.sections.kernel, axes).scores(fetch)?;
+            self.sections.cache.shrink();
             players.push(dtw::Player { moves, quiet });
             scores.push(of_captures);
         }

@@ -113,6 +113,11 @@ impl SectionCache {
         self.trim(state);
     }
 
+    /// Drops what it held beyond that most, and is no longer in use.
+    pub fn shrink(&self) {
+        self.trim(self.state());
+    }
+
     /// The results of `read`, or a `pick` of them, if they were dropped into the scratch directory.
     pub(super) fn saved(&self, read: impl Into<Read>, pick: Option<Pick>) -> Option<Planes> {
         self.scratch.as_ref()?.load(read.into(), pick)

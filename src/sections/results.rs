@@ -17,7 +17,7 @@ use crate::tactics::lanes::both_lanes;
 impl Sections {
     /// What captures decide in a section, finished or not, in a metric that has results.
     pub fn captures(&self, axes: Axes, metric: Metric) -> Result<Captures, TableError> {
-        Pass::new(self.kernel, axes).results(self.intake, self.prey(metric))
+        Pass::new(self.kernel, axes).results(self.intake, self.prey(metric)).inspect(|_| self.cache.shrink())
     }
 
     /// Gives a capture pass its inputs. Of a section that is in scratch, it reads only what is picked.
@@ -113,6 +113,7 @@ impl Sections {
             return self.rows_from_bands(stored, axes, metric, &[rows]);
         }
         let captures = Pass::new(self.kernel, axes).results(self.intake, self.lingering_prey(metric))?;
+        self.cache.shrink();
         let codes = self.stored_codes(stored, axes)?;
         Ok(with_simd!(self.kernel, simd => restore::planes(simd, axes, codes, captures)))
     }
