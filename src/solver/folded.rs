@@ -20,9 +20,9 @@ use super::values::Captures;
 use crate::index::{Balance, Cutter};
 use crate::matrix::{BitMatrix, Kernel, Simd};
 
-/// Whether the results of `balance` are solved here.
+/// Whether the results of `balance` are solved here. The fold of a lone king would be mostly padding.
 pub(crate) fn is_folded(cutter: Cutter, balance: Balance) -> bool {
-    cutter.is_oversize(balance) && balance.armies().iter().all(|army| army.men == 0)
+    cutter.is_oversize(balance) && balance.armies().iter().all(|army| army.men == 0 && army.kings > 1)
 }
 
 /// One side of the unit with that side to move.

@@ -201,9 +201,12 @@ fn a_dry_run_plans_for_the_machine_that_it_is_given() {
 #[test]
 fn the_sets_of_top_engines_fit_a_desktop() {
     let directory = tempfile::tempdir().unwrap();
-    for (variant, pieces, per_side, gibibytes) in
-        [(ENGLISH, 8, 4, 1), (ENGLISH, 10, 5, 18), (Variant::International, 8, 5, 18)]
-    {
+    for (variant, pieces, per_side, gibibytes) in [
+        (ENGLISH, 8, 4, 1),
+        (ENGLISH, 10, 5, 18),
+        (Variant::International, 8, 5, 18),
+        (Variant::Canadian, 6, 5, 18),
+    ] {
         let builder = Builder::new(&directory, variant).pieces(pieces).per_side(per_side);
         assert!(builder.estimate().unwrap().memory_floor <= gibibytes << 30, "{variant} {pieces}");
     }

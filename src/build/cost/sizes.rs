@@ -36,6 +36,6 @@ pub(super) fn escape_bytes(cutter: Cutter, section: Section) -> u128 {
 
 /// The planes of a band, on its way between a file or a capture pass and the rest.
 pub(super) fn band_bytes(cutter: Cutter, section: Section) -> u128 {
-    let [_, columns] = cutter.lanes(section).map(Iterator::count);
-    (cutter.band_rows(columns) * columns) as u128
+    let [rows, columns] = cutter.lanes(section).map(Iterator::count);
+    (cutter.band_rows(columns).min(rows) * columns) as u128
 }
