@@ -74,6 +74,7 @@ impl<S: Simd> Conversion<'_, S> {
         let fetch = |next, rows| self.sections.unthreatened_rows(next, rows);
         let made = code::results(self.simd, axes, self.task.metric, &planes, &quiet, fetch)?;
         // The counts date from the build, so they check whatever was worked out from other files.
+        self.require(made.summary.positions == stored.summary.positions)?;
         self.require(made.summary.losses.count == stored.summary.losses.count)?;
         self.require(made.summary.wins.count == stored.summary.wins.count)?;
         Ok(made.coded)
