@@ -25,33 +25,24 @@ pub(super) fn results<S: Simd>(
     quiet: &BitMatrix,
     fetch: impl Fn(Section, Rows) -> Result<Arc<Planes>, TableError>,
 ) -> Result<NewSection, TableError> {
-    if axes.cutter.is_oversize(axes.section.unit().balance) {
+    let balance = axes.section.unit().balance;
+    if axes.cutter.is_oversize(balance) {
         return Ok(results_in_bands(simd, axes, |lanes| planes.band(simd, lanes)));
     }
-    let [lost, not_won] = [&planes.lost, &planes.not_won].map(|plane| axes.foe.count(plane, axes.own));
-    let coded = whole_results(simd, axes, metric, planes, quiet, fetch)?;
-    Ok(NewSection { summary: summary(axes.positions(simd), lost, not_won), coded })
-}
-
-fn whole_results<S: Simd>(
-    simd: S,
-    axes: Axes,
-    metric: Metric,
-    planes: &Planes,
-    quiet: &BitMatrix,
-    fetch: impl Fn(Section, Rows) -> Result<Arc<Planes>, TableError>,
-) -> Result<Coded, TableError> {
     // One ply does not give the results under a move limit.
-    if metric != Metric::Wld || !axes.cutter.leaves_out_threats(axes.section.unit().balance) {
+    let coded = if metric == Metric::Wld && axes.cutter.leaves_out_threats(balance) {
+        let escapes = Escapes::of(simd, axes, fetch)?;
+        let not_won = &planes.not_won.transposed(simd);
+        let [exact, capped] = &escapes.needed(quiet, not_won);
+        let lost = &planes.lost.transposed(simd);
+        huffman::encode(simd, &Cells { lost, not_won, exact, capped: Some(capped) }, Order::MoverRows)
+    } else {
         let exact = &quiet.transposed(simd);
         let cells = Cells { lost: &planes.lost, not_won: &planes.not_won, exact, capped: None };
-        return Ok(huffman::encode(simd, &cells, Order::FoeRows));
-    }
-    let escapes = Escapes::of(simd, axes, fetch)?;
-    let not_won = &planes.not_won.transposed(simd);
-    let [exact, capped] = &escapes.needed(quiet, not_won);
-    let lost = &planes.lost.transposed(simd);
-    Ok(huffman::encode(simd, &Cells { lost, not_won, exact, capped: Some(capped) }, Order::MoverRows))
+        huffman::encode(simd, &cells, Order::FoeRows)
+    };
+    let [lost, not_won] = [&planes.lost, &planes.not_won].map(|plane| axes.foe.count(plane, axes.own));
+    Ok(NewSection { summary: summary(axes.positions(simd), lost, not_won), coded })
 }
 
 /// Codes and counts the results of an oversize section. For some of the mover's lanes as rows, `band` gives the cells that

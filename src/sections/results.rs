@@ -23,13 +23,13 @@ impl Sections {
     /// Gives a capture pass its inputs. Of a section that is in scratch, it reads only what is picked.
     pub fn prey(&self, metric: Metric) -> impl Fetch<Planes> {
         move |section: Section, pick: Option<Pick>| {
-            let is_held = self.cache.get::<Planes>((section, metric), Form::Whole).is_some();
-            let saved =
-                pick.filter(|_| !is_held).and_then(|pick| self.cache.saved((section, metric), Some(pick)));
-            saved.map_or_else(
-                || Ok(self.planes(section, metric)?.narrowed(pick)),
-                |planes| Ok(Arc::new(planes)),
-            )
+            if pick.is_some()
+                && self.cache.get::<Planes>((section, metric), Form::Whole).is_none()
+                && let Some(picked) = self.cache.saved((section, metric), pick)
+            {
+                return Ok(Arc::new(picked));
+            }
+            Ok(self.planes(section, metric)?.narrowed(pick))
         }
     }
 

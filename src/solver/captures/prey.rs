@@ -16,7 +16,7 @@ const MISSING: u32 = u32::MAX;
 
 /// Which words of the columns of a window are held.
 #[derive(Debug)]
-struct Columns {
+struct HeldColumns {
     first_lane: u64,
     /// By word: its place among those held of its part, and the words from it on that are held, or not, as it is.
     places: Vec<(u32, u32)>,
@@ -24,7 +24,7 @@ struct Columns {
     words: Vec<Vec<Range<usize>>>,
 }
 
-impl Columns {
+impl HeldColumns {
     fn new(cut: Cut, parts: &Range<u64>, is_held: &[bool]) -> Self {
         let first_lane = cut.first_lane(parts.start);
         let mut places = Vec::with_capacity(is_held.len());
@@ -58,7 +58,7 @@ impl Columns {
 
 /// Which rows of a window are held.
 #[derive(Debug)]
-struct Rows {
+struct HeldRows {
     first_lane: u64,
     /// By word: those of its lanes that are held, and how many of its part's are before them.
     places: Vec<(u64, u32)>,
@@ -66,7 +66,7 @@ struct Rows {
     rows: Vec<Vec<Range<usize>>>,
 }
 
-impl Rows {
+impl HeldRows {
     fn new(cut: Cut, parts: &Range<u64>, is_held: &[u64]) -> Self {
         let first_lane = cut.first_lane(parts.start);
         let mut places = Vec::with_capacity(is_held.len());
@@ -104,8 +104,8 @@ impl Rows {
 #[derive(Debug)]
 pub(super) struct Prey<T> {
     view: View<T>,
-    rows: Rows,
-    columns: Columns,
+    rows: HeldRows,
+    columns: HeldColumns,
 }
 
 impl<T> Prey<T> {
@@ -120,8 +120,8 @@ impl<T> Prey<T> {
         let [columns, rows] = reach.map_or_else(all, |reach| reach.lanes(window));
         let words: Vec<bool> = columns.as_raw_slice().iter().map(|&lanes| lanes != 0).collect();
         let [mover, foe] = cutter.cuts(window.slice);
-        let columns = Columns::new(mover, &window.mover_parts, &words);
-        let rows = Rows::new(foe, &window.foe_parts, rows.as_raw_slice());
+        let columns = HeldColumns::new(mover, &window.mover_parts, &words);
+        let rows = HeldRows::new(foe, &window.foe_parts, rows.as_raw_slice());
         let pick = |section: Section| {
             let words = &columns.words[(section.mover_part - window.mover_parts.start) as usize];
             let rows = &rows.rows[(section.foe_part - window.foe_parts.start) as usize];
