@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use super::{BuildError, Task};
 use crate::game::Variant;
 use crate::index::{Balance, MAX_PIECES};
 use crate::matrix::Kernel;
-use crate::sections::Sections;
+use crate::sections::{Digest, Sections};
 use crate::store::{Directory, Metric, Table, TableError};
 
 /// Threads beyond this many for each core only take memory and each other's time. A few more do no harm.
@@ -44,6 +45,7 @@ pub struct Builder {
     pub(super) threads: Option<NonZero<usize>>,
     pub(super) memory: Option<u64>,
     pub(super) scratch: Option<PathBuf>,
+    pub(super) digests: Option<Sender<Digest>>,
     kernel: Option<Kernel>,
     waits: bool,
     /// Whether it is one of many on a cluster, whose driver keeps them off each other's files.
@@ -65,6 +67,7 @@ impl Builder {
             threads: None,
             memory: None,
             scratch: None,
+            digests: None,
             kernel: None,
             waits: false,
             shares_directory: false,
@@ -107,6 +110,12 @@ impl Builder {
     /// Where to keep solved sections that do not fit in memory. The default is inside the tables' directory.
     pub fn scratch(self, directory: impl Into<PathBuf>) -> Self {
         Self { scratch: Some(directory.into()), ..self }
+    }
+
+    /// Sends the digest of each table of results as soon as it is solved, which is far quicker than verifying it later.
+    /// A table that an earlier build began gets none.
+    pub fn send_digests(self, sender: Sender<Digest>) -> Self {
+        Self { digests: Some(sender), ..self }
     }
 
     /// Without the balances that [`Builder::material`] has added.

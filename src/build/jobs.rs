@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::cost::Model;
+use super::digests::Digests;
 use super::make::make;
 use super::rates::rates;
 use super::schedule::{Job, Work};
@@ -39,6 +40,7 @@ pub(super) fn jobs(model: Model, tasks: &[Task], built: &[Task]) -> Vec<Job> {
 /// Solves units, and writes their files.
 pub(super) struct Building<'a> {
     pub sections: &'a Sections,
+    pub digests: Option<Digests>,
     pub bytes_written: AtomicU64,
 }
 
@@ -47,7 +49,7 @@ impl Work for Building<'_> {
     const REPLACES: bool = false;
 
     fn make(&self, task: Task) -> Result<Vec<u8>, BuildError> {
-        Ok(make(self.sections, task)?)
+        Ok(make(self.sections, task, self.digests.as_ref())?)
     }
 
     fn publish(&self, task: Task, bytes: Vec<u8>) -> Result<(), BuildError> {

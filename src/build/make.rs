@@ -1,23 +1,29 @@
 //! Carrying out one task: fetching its inputs, solving and coding.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::digests::Digests;
 use super::{Task, code};
 use crate::codec::Coded;
 use crate::index::Section;
 use crate::matrix::{BitMatrix, Pick, Simd, with_simd};
-use crate::sections::Sections;
+use crate::sections::{Leaves, Sections};
 use crate::solver::captures::Pass;
 use crate::solver::needs::Rows;
 use crate::solver::results::{self, Player};
 use crate::solver::{Axes, AxisPair, Captures, InnerManMoves, Planes, QuietMoves, Values, dtc, dtw, folded};
 use crate::store::{Metric, NewSection, Summary, TableError, assemble};
 
-/// The bytes of the file of `task`, whose needs must all be finished.
-pub(super) fn make(sections: &Sections, Task { unit, metric }: Task) -> Result<Vec<u8>, TableError> {
+/// The bytes of the file of `task`, whose needs must all be finished. Its results also go to any `digests`.
+pub(super) fn make(
+    sections: &Sections,
+    Task { unit, metric }: Task,
+    digests: Option<&Digests>,
+) -> Result<Vec<u8>, TableError> {
     let pair = AxisPair::of_unit(sections.cutter(), unit);
     let made = with_simd!(sections.kernel, simd => {
-        let maker = Maker { simd, sections, sides: pair.both_ways() };
+        let maker = Maker { simd, sections, digests, sides: pair.both_ways() };
         match metric {
             Metric::Wld if folded::is_folded(sections.cutter(), unit.balance) => maker.folded_results()?,
             Metric::Wld => maker.results()?,
@@ -33,6 +39,7 @@ pub(super) fn make(sections: &Sections, Task { unit, metric }: Task) -> Result<V
 pub(super) struct Maker<'a, S> {
     pub simd: S,
     pub sections: &'a Sections,
+    pub digests: Option<&'a Digests>,
     /// The unit with each side to move.
     pub sides: Vec<Axes<'a>>,
 }
@@ -42,7 +49,16 @@ impl<'a, S: Simd> Maker<'a, S> {
         let captures = |side: usize| self.sections.captures(self.sides[side], Metric::Wld);
         let players = self.players(Metric::Wld, InnerManMoves::Steps, captures)?;
         let solved = results::solve(self.simd, &players);
+        for (&axes, planes) in self.sides.iter().zip(&solved) {
+            self.hash(axes, |lanes| planes.band(self.simd, lanes));
+        }
         self.code_results(Metric::Wld, players, solved)
+    }
+
+    fn hash(&self, axes: Axes, band: impl Fn(Range<usize>) -> [BitMatrix; 2]) {
+        if let Some(digests) = self.digests {
+            digests.add(axes.section, Leaves::in_bands(self.simd, axes, band));
+        }
     }
 
     /// They are too large to keep, so whatever needs some of them restores those from the file.
@@ -58,7 +74,9 @@ impl<'a, S: Simd> Maker<'a, S> {
         let solved = folded::solve(self.simd, &players);
         drop(players);
         let code = |(&axes, results): (&Axes, folded::Results)| {
-            code::results_in_bands(self.simd, axes, |lanes| results.band(self.simd, lanes))
+            let band = |lanes| results.band(self.simd, lanes);
+            self.hash(axes, band);
+            code::results_in_bands(self.simd, axes, band)
         };
         Ok(self.sides.iter().zip(solved).map(code).collect())
     }

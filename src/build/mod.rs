@@ -4,6 +4,7 @@
 mod builder;
 mod code;
 mod cost;
+mod digests;
 mod error;
 mod estimate;
 pub(crate) mod files;

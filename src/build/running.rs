@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::cost::Model;
+use super::digests::Digests;
 use super::jobs::{Building, jobs};
 use super::schedule::{Progress, Schedule};
 use super::{BuildError, Builder, cost, files, lists};
@@ -77,7 +78,8 @@ impl Builder {
         let model = Model::within(sections.cutter(), memory, &tasks);
         sections.intake = model.intake;
         let jobs = jobs(model, &tasks, &self.built_tasks()?);
-        let work = Building { sections: &sections, bytes_written: 0.into() };
+        let digests = self.digests.clone().map(|sender| Digests::new(sections.cutter(), sender));
+        let work = Building { sections: &sections, digests, bytes_written: 0.into() };
         Schedule::new(&sections, &jobs, cost::usable(memory)).run(&work, &self.pool()?, &mut report)?;
         done.bytes = work.bytes_written.into_inner();
         lists::finish(&self.directory)?;

@@ -23,7 +23,7 @@ pub fn each(
     let planes = sections.planes(pair.axes().section, Metric::Wld)?;
     let replies = sections.planes(pair.axes().section.reversed(), Metric::Wld)?;
     with_simd!(sections.kernel, simd => {
-        let maker = Maker { simd, sections, sides: pair.both_ways() };
+        let maker = Maker { simd, sections, digests: None, sides: pair.both_ways() };
         let captures = |side: usize| sections.captures(maker.sides[side], Metric::Wld);
         let players = maker.players(Metric::Wld, InnerManMoves::Steps, captures)?;
         let fetch = |next, rows| sections.rows_of_planes((next, Metric::Wld), rows);

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use super::selection::{Layout, Resources, Selection};
-use super::{Context, Failure, dry_run, note, progress, repack};
+use super::{Context, Failure, build_digests, dry_run, note, progress, repack};
 use crate::build::{BuildError, Builder, Bytes, Count, Report, Seconds};
 
 /// The status that shells give a program which Ctrl-C has ended.
@@ -22,6 +22,9 @@ pub(super) struct Args {
     /// Where to keep solved sections that do not fit in memory [default: among the tables]
     #[arg(long, value_name = "DIR")]
     scratch: Option<PathBuf>,
+    /// Add the digest of each new table of results to this TSV file, and compare it with the published one
+    #[arg(long, value_name = "FILE")]
+    digests: Option<PathBuf>,
     /// Say what the build would take with --memory and --threads as given, and build nothing
     #[arg(long)]
     dry_run: bool,
@@ -37,7 +40,12 @@ pub(super) fn run(context: &Context, args: Args) -> Result<(), Failure> {
     if args.dry_run {
         return dry_run::run(context, &builder, &args.resources, args.layout.into(), args.json);
     }
-    let report = build(&builder)?;
+    let (report, comparison) = match &args.digests {
+        Some(path) => {
+            build_digests::run(&builder, path, build).map(|(report, found)| (report, Some(found)))?
+        }
+        None => (build(&builder)?, None),
+    };
     if args.layout == Layout::Compact {
         repack::apply(&builder, args.layout)?;
     }
@@ -54,6 +62,9 @@ pub(super) fn run(context: &Context, args: Args) -> Result<(), Failure> {
         report.threads,
         report.kernel,
     )?;
+    if let Some(comparison) = comparison {
+        writeln!(out, "  digests {comparison}")?;
+    }
     let size = Bytes(builder.stored_bytes()?.into());
     Ok(writeln!(out, "  size    {size}, with {} new files, in {}", report.files, directory)?)
 }

@@ -2,6 +2,7 @@
 
 mod annotate;
 mod build;
+mod build_digests;
 mod check;
 mod completions;
 mod context;

@@ -20,7 +20,11 @@ pub(crate) struct Planes {
 impl Planes {
     /// The low and high bits of each cell's code, with the mover's placements as rows.
     pub fn codes<S: Simd>(&self, simd: S) -> [BitMatrix; 2] {
-        let [mut low, mut high] = [&self.not_won, &self.lost].map(|plane| plane.transposed(simd));
+        Self::codes_of([&self.lost, &self.not_won].map(|plane| plane.transposed(simd)))
+    }
+
+    /// The low and high bits of the codes of some cells, from those that are lost and those that are not won.
+    pub fn codes_of([mut high, mut low]: [BitMatrix; 2]) -> [BitMatrix; 2] {
         for (low, high) in low.words_mut().iter_mut().zip(high.words_mut()) {
             *low = *high | !*low;
             *high = !*high;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::digest::{Digester, KnownLeaves};
 use super::meter::{Meter, Watch};
 use super::verifier::Digests;
-use super::{Digest, Problem, Report, Stage, Verifier, published};
+use super::{Problem, Report, Stage, Verifier, published};
 use crate::build::Task;
 use crate::index::Balance;
 use crate::matrix::Recycling;
@@ -43,15 +43,15 @@ impl Verifier {
         let directory = sections.directory.clone();
         let mut digester = Digester::new(sections, tables.values().flatten().copied(), leaves);
         for ((balance, metric), files) in tables.into_iter().take_while(|_| !self.is_stopped()) {
-            let hex = match digester.of_table(balance, metric, &meter) {
-                Ok(hash) => hash.to_string(),
+            let digest = match digester.of_table(balance, metric, &meter) {
+                Ok(digest) => digest,
                 Err(error) => {
                     report.problems.push(error.into());
                     continue;
                 }
             };
             match published.get(&(balance, metric)) {
-                Some(&published) if published == hex => {
+                Some(&published) if published == digest.hex => {
                     report.digests_matched += 1;
                     report.digests_proved +=
                         usize::from(published::is_proved(self.cutter.variant, balance, metric));
@@ -64,13 +64,13 @@ impl Verifier {
                     report.problems.push(Problem::Digest {
                         path,
                         table: (balance, metric),
-                        found: hex.clone(),
+                        found: digest.hex.clone(),
                         published: published.into(),
                     });
                 }
                 None => {}
             }
-            report.digests.push(Digest { balance, metric, hex });
+            report.digests.push(digest);
         }
     }
 }

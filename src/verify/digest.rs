@@ -1,12 +1,11 @@
-//! The digest of a table's values, as `docs/verification.md` defines it: a hash of the hashes of its leaves.
+//! Working out the digests of tables from their files.
 
 use std::collections::BTreeMap;
 
-use super::leaves::Leaves;
 use super::meter::Meter;
 use crate::build::Task;
 use crate::index::{Balance, Section};
-use crate::sections::{Input, Sections};
+use crate::sections::{Digest, Input, Leaves, Sections};
 use crate::solver::AxisPair;
 use crate::store::{Metric, TableError, UnitFile};
 
@@ -47,7 +46,7 @@ impl Digester {
         balance: Balance,
         metric: Metric,
         meter: &Meter,
-    ) -> Result<blake3::Hash, TableError> {
+    ) -> Result<Digest, TableError> {
         let cutter = self.sections.cutter();
         let mut leaves = BTreeMap::new();
         // Unit by unit, since the sections that one is worked out from are mostly those of the last few.
@@ -65,23 +64,7 @@ impl Digester {
                 self.sections.cache.release(*place, inputs);
             }
         }
-        let mut hasher = blake3::Hasher::new();
-        for slice in balance.slices() {
-            let [mover, foe] = cutter.cuts(slice);
-            for mover_part in 0..mover.parts() {
-                let bands_of = |foe_part| {
-                    let across = foe.segments(foe_part).count();
-                    leaves[&Section { slice, mover_part, foe_part }].0.chunks(across).collect()
-                };
-                let sections: Vec<Vec<&[[u8; 32]]>> = (0..foe.parts()).map(bands_of).collect();
-                for band in 0..sections[0].len() {
-                    for bands in &sections {
-                        hasher.update(bands[band].as_flattened());
-                    }
-                }
-            }
-        }
-        Ok(hasher.finalize())
+        Ok(Digest::new(cutter, (balance, metric), &leaves))
     }
 
     fn leaves(&self, section: Section, metric: Metric) -> Result<Leaves, TableError> {

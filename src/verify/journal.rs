@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::leaves::Leaves;
 use crate::build::Task;
+use crate::sections::Leaves;
 use crate::store::{Directory, Table, with_needs};
 
 /// What the proof of one file gives.

@@ -7,11 +7,10 @@ mod counts;
 mod digest;
 mod files;
 mod journal;
-mod leaves;
 mod meter;
 mod plain;
 mod proof;
-mod published;
+pub(crate) mod published;
 mod repair;
 mod report;
 mod run;
@@ -24,7 +23,8 @@ mod unfinished;
 mod value;
 mod verifier;
 
-pub use published::Digest;
 pub use report::{Problem, Progress, Report, Stage, VerifyError};
 pub use value::Value;
 pub use verifier::Verifier;
+
+pub use crate::sections::Digest;

@@ -1,36 +1,12 @@
 //! The digests in `data/digests`, which are compiled in.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use crate::game::Variant;
 use crate::index::Balance;
 use crate::store::Metric;
 
 pub(super) const PROVED: &str = include_str!("../../data/digests/proved.tsv");
-
-/// The BLAKE3 digest of a table's decoded values. It shows as a row of `data/digests/<variant>.tsv`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Digest {
-    /// The table's material.
-    pub balance: Balance,
-    /// Its metric.
-    pub metric: Metric,
-    /// The digest in hexadecimal.
-    pub hex: String,
-}
-
-impl Digest {
-    /// The line that comes before the rows.
-    pub const HEADER: &str = "balance\tmetric\tblake3";
-}
-
-impl fmt::Display for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\t{}\t{}", self.balance, self.metric, self.hex)
-    }
-}
 
 pub(super) fn text(variant: Variant) -> &'static str {
     match variant {
@@ -50,7 +26,7 @@ pub(super) fn text(variant: Variant) -> &'static str {
     }
 }
 
-pub(super) fn digests(variant: Variant) -> BTreeMap<(Balance, Metric), &'static str> {
+pub(crate) fn digests(variant: Variant) -> BTreeMap<(Balance, Metric), &'static str> {
     let parse = |row: &'static str| {
         let mut fields = row.split('\t');
         Some(((fields.next()?.parse().ok()?, Metric::from_extension(fields.next()?)?), fields.next()?))

@@ -34,7 +34,7 @@ fn the_memory_that_the_model_states_is_enough_for_units_of_every_kind() {
             // With nothing cached and no scratch, which is the worst case.
             let mut sections = builder.sections().unwrap();
             sections.intake = model.intake;
-            let taken = pool.install(|| peak_bytes(|| drop(make(&sections, task).unwrap()))) as u128;
+            let taken = pool.install(|| peak_bytes(|| drop(make(&sections, task, None).unwrap()))) as u128;
             let stated = model.footprint(task).peak;
             assert!(
                 (taken..3 * taken).contains(&stated),

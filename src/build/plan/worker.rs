@@ -101,7 +101,7 @@ impl Worker {
         let inputs = task.inputs(directory.cutter);
         task.needs(directory.cutter, &inputs).into_iter().try_for_each(|need| self.require(need))?;
         let _reservation = self.reserve(task, task.reads(&inputs))?;
-        let bytes = self.pool.install(|| make(&self.sections, task))?;
+        let bytes = self.pool.install(|| make(&self.sections, task, None))?;
         self.store(&path, &bytes)?;
         Ok(Some(bytes.len() as u64))
     }

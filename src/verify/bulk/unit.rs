@@ -14,11 +14,11 @@ use super::values::Gains;
 use super::{captures, words};
 use crate::build::Task;
 use crate::matrix::{Grid, with_simd};
+use crate::sections::Leaves;
 use crate::sections::Sections;
 use crate::solver::{AxisPair, Planes};
 use crate::store::{Metric, Summary, UnitFile};
 use crate::verify::journal::Proven;
-use crate::verify::leaves::Leaves;
 use crate::verify::{Problem, counts};
 
 /// Proves every value of `task`, and its statistics, given the claims of the sections that its moves lead to.
