@@ -56,8 +56,8 @@ impl Words {
         let is_mapped = len * 8 >= MAPPED_BYTES;
         #[cfg(test)]
         let is_mapped = is_mapped && !super::metering::is_running();
-        if is_mapped && let Some((mut pages, stale)) = Pages::new(len * 8) {
-            let words = NonNull::from(bytemuck::cast_slice_mut(&mut pages[..len * 8]));
+        if is_mapped && let Some((pages, stale)) = Pages::new(len * 8) {
+            let words = NonNull::slice_from_raw_parts(pages.0.cast(), len);
             return (Self { words, _owner: Owner::Mapped(pages) }, len.min(stale / 8));
         }
         let mut heap = vec![0; len];

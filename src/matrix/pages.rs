@@ -1,47 +1,68 @@
 //! Large mappings, which a build recycles: a fresh page costs more than solving the cells in it.
 
-use std::ops::{Deref, DerefMut};
+use std::num::NonZero;
+use std::ptr::NonNull;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use memmap2::MmapMut;
 
 pub(super) const HUGE_PAGE: usize = 2 << 20;
-/// Under a ceiling of this, no mapping is larger than it has to be.
+/// Only Linux changes the size of a mapping.
+const CAN_RESIZE: bool = cfg!(target_os = "linux");
+/// Elsewhere, under a ceiling of this, no mapping is larger than it has to be.
 const TIGHT_BYTES: usize = 1 << 30;
 
+struct Mapping {
+    map: MmapMut,
+    start: NonZero<usize>,
+    /// Those that its [`Pages`] have, or 0 while it is idle. The rest are spare.
+    used_bytes: usize,
+}
+
 struct Pool {
-    idle: Vec<MmapMut>,
+    /// Those that were taken or given back longest ago are first.
+    mappings: Vec<Mapping>,
     /// The bytes of all mappings, idle or not.
     mapped: usize,
-    /// Idle mappings are given back while `mapped` is above this.
+    /// Spare bytes go back to the system while `mapped` is above this.
     ceiling: usize,
 }
 
 fn pool() -> MutexGuard<'static, Pool> {
-    static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), mapped: 0, ceiling: 0 });
+    static POOL: Mutex<Pool> = Mutex::new(Pool { mappings: Vec::new(), mapped: 0, ceiling: 0 });
     POOL.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Pool {
-    /// Takes out the idle mapping that is nearest to `bytes`, unless all are far larger, and gives the size that it
-    /// is to have, which now counts as mapped.
-    fn claim(&mut self, bytes: usize) -> (Option<MmapMut>, usize) {
-        let distance = |len: usize| if len < bytes { 4 * (bytes - len) } else { len - bytes };
-        let candidates = self.idle.iter().enumerate().filter(|(_, map)| map.len() <= 2 * bytes);
-        let nearest = candidates.min_by_key(|(_, map)| distance(map.len())).map(|(at, _)| at);
-        let map = nearest.map(|at| self.idle.swap_remove(at));
-        let had = map.as_ref().map_or(0, |map| map.len());
-        // With memory to spare, spare pages stay for the next user.
-        let bytes = if 4 * self.mapped + TIGHT_BYTES < self.ceiling { bytes.max(had) } else { bytes };
-        self.mapped = self.mapped + bytes - had;
+    /// Takes out the idle mapping that suits `bytes` best, if any does. At least so many count as mapped from now on.
+    fn claim(&mut self, bytes: usize) -> Option<MmapMut> {
+        let may_have_spare = CAN_RESIZE || 4 * self.mapped + TIGHT_BYTES < self.ceiling;
+        let most = if may_have_spare { 2 * bytes } else { bytes };
+        let lengths = self.mappings.iter().enumerate().filter(|(_, mapping)| mapping.used_bytes == 0);
+        let lengths = lengths.map(|(at, mapping)| (at, mapping.map.len())).filter(|&(_, len)| len <= most);
+        let best = lengths.min_by_key(|&(_, len)| (len < bytes, len.abs_diff(bytes)));
+        let map = best.map(|(at, _)| self.mappings.remove(at).map);
+        self.mapped += bytes.saturating_sub(map.as_ref().map_or(0, |map| map.len()));
         self.trim();
-        (map, bytes)
+        map
     }
 
+    /// The oldest spare bytes go first. Most are the ends of sections that have gone into the cache to stay.
     fn trim(&mut self) {
-        while self.mapped > self.ceiling && !self.idle.is_empty() {
-            self.mapped -= self.idle.remove(0).len();
+        let Self { mappings, mapped, ceiling } = self;
+        if mapped <= ceiling {
+            return;
         }
+        mappings.retain_mut(|Mapping { map, used_bytes, .. }| {
+            let spare = map.len() - *used_bytes;
+            if mapped <= ceiling || spare == 0 {
+                return true;
+            }
+            if *used_bytes == 0 || resize(map, *used_bytes) {
+                *mapped -= spare;
+            }
+            *used_bytes > 0
+        });
     }
 }
 
@@ -79,57 +100,60 @@ pub(crate) fn trim_heap() {
     }
 }
 
-/// Anonymous memory, on huge pages where the system has them.
+/// Anonymous memory, on huge pages where the system has them. The pool keeps its mapping.
 #[derive(Debug)]
-pub(super) struct Pages(Option<MmapMut>);
+pub(super) struct Pages(pub NonNull<[u8]>);
 
 impl Pages {
     /// At least `bytes`, and how many of the first of them may not be zero.
     pub fn new(bytes: usize) -> Option<(Self, usize)> {
-        let (used, bytes) = pool().claim(bytes.next_multiple_of(HUGE_PAGE));
+        let bytes = bytes.next_multiple_of(HUGE_PAGE);
+        let mut used = pool().claim(bytes);
+        used.take_if(|map| map.len() < bytes && !CAN_RESIZE);
         let stale = used.as_ref().map_or(0, |map| map.len());
-        if let Some(map) = used.and_then(|map| resized(map, bytes)) {
-            return Some((Self(Some(map)), stale));
-        }
-        let map = MmapMut::map_anon(bytes).inspect_err(|_| pool().mapped -= bytes).ok()?;
-        // Only a hint: small pages work too.
-        #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
-        Some((Self(Some(map)), 0))
+        let map = match used {
+            Some(mut map) => (stale >= bytes || resize(&mut map, bytes)).then_some(map),
+            None => fresh(bytes),
+        };
+        let mut pool = pool();
+        let Some(mut map) = map else {
+            pool.mapped -= bytes;
+            return None;
+        };
+        let pages = Self(NonNull::from(&mut map[..bytes]));
+        pool.mappings.push(Mapping { map, start: pages.0.addr(), used_bytes: bytes });
+        pool.trim();
+        Some((pages, stale))
     }
 }
 
+fn fresh(bytes: usize) -> Option<MmapMut> {
+    let map = MmapMut::map_anon(bytes).ok()?;
+    // Only a hint: small pages work too.
+    #[cfg(target_os = "linux")]
+    let _ = map.advise(memmap2::Advice::HugePage);
+    Some(map)
+}
+
+/// Says whether it could. Only a mapping that grows may move.
 #[cfg(target_os = "linux")]
-fn resized(mut map: MmapMut, bytes: usize) -> Option<MmapMut> {
-    // SAFETY: the mapping is anonymous, so there is no file for it to outgrow.
-    unsafe { map.remap(bytes, memmap2::RemapOptions::new().may_move(true)) }.ok().map(|()| map)
+fn resize(map: &mut MmapMut, bytes: usize) -> bool {
+    let options = memmap2::RemapOptions::new().may_move(bytes > map.len());
+    // SAFETY: the mapping is anonymous, so there is no file for it to outgrow. None grows while it is in use.
+    unsafe { map.remap(bytes, options) }.is_ok()
 }
 
 #[cfg(not(target_os = "linux"))]
-fn resized(map: MmapMut, bytes: usize) -> Option<MmapMut> {
-    (map.len() == bytes).then_some(map)
+fn resize(_: &mut MmapMut, _: usize) -> bool {
+    false
 }
 
 impl Drop for Pages {
     fn drop(&mut self) {
         let mut pool = pool();
-        pool.idle.extend(self.0.take());
+        let at = pool.mappings.iter().rposition(|mapping| mapping.start == self.0.addr());
+        let mapping = pool.mappings.remove(at.expect("the pool keeps every mapping"));
+        pool.mappings.push(Mapping { used_bytes: 0, ..mapping });
         pool.trim();
-    }
-}
-
-impl Deref for Pages {
-    type Target = [u8];
-
-    #[inline(always)]
-    fn deref(&self) -> &[u8] {
-        self.0.as_deref().unwrap_or_default()
-    }
-}
-
-impl DerefMut for Pages {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [u8] {
-        self.0.as_deref_mut().unwrap_or_default()
     }
 }
