@@ -97,11 +97,8 @@ pub(crate) fn scratch(
     }
     // Another place may be on the same disk, so the tables' room is left free there too.
     let free = fs4::available_space(place).unwrap_or(0);
-    let scratch = Scratch::new(
-        directory.cutter,
-        path,
-        free.saturating_sub(needed_bytes.try_into().unwrap_or(u64::MAX)) / 2,
-    );
+    let spare = free.saturating_sub(needed_bytes.try_into().unwrap_or(u64::MAX));
+    let scratch = Scratch::new(directory.cutter, path, spare);
     scratch.take_over(directory);
     Ok(Some(scratch))
 }

@@ -9,7 +9,7 @@ use crate::codec::Coded;
 use crate::index::Section;
 use crate::matrix::{BitMatrix, Pick, Simd, with_simd};
 use crate::sections::{Leaves, Sections};
-use crate::solver::captures::Pass;
+use crate::solver::captures::{Pass, quiet_and_capturing};
 use crate::solver::needs::Rows;
 use crate::solver::results::{self, Player};
 use crate::solver::{Axes, AxisPair, Captures, InnerManMoves, Planes, QuietMoves, Values, dtc, dtw, folded};
@@ -49,13 +49,17 @@ impl<'a, S: Simd> Maker<'a, S> {
         let captures = |side: usize| self.sections.captures(self.sides[side], Metric::Wld);
         let players = self.players(Metric::Wld, InnerManMoves::Steps, captures)?;
         let solved = results::solve(self.simd, &players);
-        for (&axes, planes) in self.sides.iter().zip(&solved) {
-            self.hash(axes, |lanes| planes.band(self.simd, lanes));
+        for ((&axes, planes), player) in self.sides.iter().zip(&solved).zip(&players) {
+            self.hash(axes, |lanes| {
+                let [lost, not_won] = planes.band(self.simd, lanes.clone());
+                let [rows, words] = [lanes, 0..axes.foe.width()].map(|range| [range]);
+                [lost, not_won, player.captures.quiet.picked(Pick { rows: &rows, words: &words })]
+            });
         }
         self.code_results(Metric::Wld, players, solved)
     }
 
-    fn hash(&self, axes: Axes, band: impl Fn(Range<usize>) -> [BitMatrix; 2]) {
+    fn hash(&self, axes: Axes, band: impl Fn(Range<usize>) -> [BitMatrix; 3]) {
         if let Some(digests) = self.digests {
             digests.add(axes.section, Leaves::in_bands(self.simd, axes, band));
         }
@@ -74,9 +78,12 @@ impl<'a, S: Simd> Maker<'a, S> {
         let solved = folded::solve(self.simd, &players);
         drop(players);
         let code = |(&axes, results): (&Axes, folded::Results)| {
-            let band = |lanes| results.band(self.simd, lanes);
-            self.hash(axes, band);
-            code::results_in_bands(self.simd, axes, band)
+            self.hash(axes, |lanes| {
+                let [quiet, _] = quiet_and_capturing(self.simd, &axes.own.band(lanes.clone()), axes.foe);
+                let [lost, not_won] = results.band(self.simd, lanes);
+                [lost, not_won, quiet]
+            });
+            code::results_in_bands(self.simd, axes, |lanes| results.band(self.simd, lanes))
         };
         Ok(self.sides.iter().zip(solved).map(code).collect())
     }

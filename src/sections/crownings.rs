@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Form, Input, Read, Sections, held_bytes};
-use crate::index::{Crownings, Section};
+use crate::index::Section;
 use crate::matrix::Pick;
 use crate::solver::needs::{Rows, Window};
 use crate::solver::{AxisPair, Gains, Planes, Values};
@@ -78,8 +78,7 @@ impl Sections {
     }
 
     fn crowning_rows(&self, section: Section) -> Vec<Range<usize>> {
-        let [_, moved] = self.cutter().cuts(section.slice);
-        Crownings::new(self.cutter().variant, section.slice.foe).lanes(moved.segments(section.foe_part))
+        Read((section, Metric::Wld), Rows::Crownings).rows(self.cutter())
     }
 
     fn pick_crownings<T: Values>(&self, section: Section, whole: &T) -> T {

@@ -1,6 +1,8 @@
 //! What a section is read as.
 
-use crate::index::Section;
+use std::ops::Range;
+
+use crate::index::{Crownings, Cutter, Section};
 use crate::solver::needs::Rows;
 use crate::store::Metric;
 
@@ -10,6 +12,21 @@ pub(crate) type Input = (Section, Metric);
 /// Some rows of an input, which are cached apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Read(pub Input, pub Rows);
+
+impl Read {
+    /// Its rows among those of the section.
+    pub(super) fn rows(self, cutter: Cutter) -> Vec<Range<usize>> {
+        let Self((section, _), rows) = self;
+        let [_, moved] = cutter.cuts(section.slice);
+        let all = 0..moved.lanes(section.foe_part).count();
+        match rows {
+            Rows::All => vec![all],
+            Rows::Crownings => {
+                Crownings::new(cutter.variant, section.slice.foe).lanes(moved.segments(section.foe_part))
+            }
+        }
+    }
+}
 
 impl From<Input> for Read {
     fn from(input: Input) -> Self {

@@ -10,7 +10,6 @@ use rayon::prelude::*;
 use super::Sections;
 use crate::index::{Cut, Section};
 use crate::matrix::{BitMatrix, Grid, Simd, with_simd};
-use crate::solver::captures::quiet_and_capturing;
 use crate::solver::{Axes, Planes};
 
 /// The most rows in a leaf.
@@ -35,8 +34,8 @@ impl Leaves {
     }
 
     /// Those of a section of results, band by band. For some of the mover's lanes as rows, `band` gives the cells that are
-    /// lost and those that are not won.
-    pub fn in_bands<S: Simd>(simd: S, axes: Axes, band: impl Fn(Range<usize>) -> [BitMatrix; 2]) -> Self {
+    /// lost, those that are not won, and the quiet ones.
+    pub fn in_bands<S: Simd>(simd: S, axes: Axes, band: impl Fn(Range<usize>) -> [BitMatrix; 3]) -> Self {
         let [mover, foe] = axes.cutter.cuts(axes.section.slice);
         let across = segments(foe, axes.section.foe_part);
         let band_rows = axes.bands()[0].len();
@@ -44,8 +43,8 @@ impl Leaves {
         let down = rows_of_leaves(mover, axes.section.mover_part);
         for down in down.chunk_by(|above, below| above.start / band_rows == below.start / band_rows) {
             let lanes = down[0].start..down[down.len() - 1].end;
-            let [quiet, _] = quiet_and_capturing(simd, &axes.own.band(lanes.clone()), axes.foe);
-            let codes = Planes::codes_of(band(lanes.clone())).map(|plane| plane.keep(&quiet, true));
+            let [lost, not_won, quiet] = band(lanes.clone());
+            let codes = Planes::codes_of([lost, not_won]).map(|plane| plane.keep(&quiet, true));
             let down: Vec<_> =
                 down.iter().map(|rows| rows.start - lanes.start..rows.end - lanes.start).collect();
             leaves.extend(hashes(simd, &down, &across, &codes, None));

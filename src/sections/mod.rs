@@ -10,6 +10,7 @@ mod distances;
 mod ended;
 mod input;
 mod leaves;
+mod packing;
 mod reader;
 mod restore;
 mod results;

@@ -1,94 +1,161 @@
-//! The file of a section in scratch: each plane in *pieces* of whole rows, each with its checksum. A few rows can so be
-//! read, and checked, without the rest.
+//! The file of a section in scratch. It has *pieces* of whole rows, each packed and with its checksum, and then where each
+//! piece starts and the last ends. A few rows can so be read, and checked, without the rest.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read as _, Seek, SeekFrom, Write};
+use std::ops::Range;
 use std::path::Path;
 
-use crate::matrix::{BitMatrix, Pick};
-use crate::solver::Planes;
+use rayon::prelude::*;
 
-/// A piece has about this many words.
+use super::Read;
+use super::packing::{self, Packer};
+use crate::game::SquareSet;
+use crate::index::Cutter;
+use crate::matrix::{BitMatrix, Pick};
+use crate::solver::{Axis, Planes};
+
+/// A piece has about this many words of each plane.
 const PIECE_WORDS: usize = 1 << 13;
+/// A thread reads at least this many pieces, to repay opening the file.
+const LEAST_PIECES: usize = 16;
+const CHECKSUM_BYTES: usize = 4;
+
+/// The name of the section's file, and then which side and rows these are.
+pub(super) fn file_name(Read((section, metric), rows): Read) -> String {
+    format!("{}.{metric}.{}-{rows:?}", section.unit(), section.side())
+}
 
 /// What such a file must hold.
 pub(super) struct Saved {
-    pub name: String,
-    pub rows: usize,
-    pub width: usize,
+    /// A checksum that binds the pieces to their section, and to this release's way of holding them.
+    seed: u32,
+    /// The squares of the foe's pieces in each row.
+    rows: Vec<SquareSet>,
+    columns: Axis,
+}
+
+/// What a thread needs to read pieces.
+struct Reader {
+    file: File,
+    bytes: Vec<u8>,
+    packer: Packer,
+    legal: Vec<u64>,
 }
 
 impl Saved {
+    pub fn new(cutter: Cutter, read @ Read((section, _), _): Read) -> Self {
+        let [mover, foe] = cutter.cuts(section.slice);
+        let placements = foe.index.placements(&foe.segments(section.foe_part));
+        Self {
+            seed: crc32c::crc32c(format!("{} {}", env!("CARGO_PKG_VERSION"), file_name(read)).as_bytes()),
+            rows: read.rows(cutter).into_iter().flatten().map(|row| placements[row].pieces()).collect(),
+            columns: Axis::new(cutter.variant, section.slice.mover, mover.segments(section.mover_part)),
+        }
+    }
+
     fn piece_rows(&self) -> usize {
-        PIECE_WORDS.div_ceil(self.width)
+        PIECE_WORDS.div_ceil(self.columns.width())
     }
 
-    /// The words of each plane, checksums included.
-    fn plane_words(&self) -> usize {
-        self.rows * self.width + self.rows.div_ceil(self.piece_rows())
+    fn pieces(&self) -> usize {
+        self.rows.len().div_ceil(self.piece_rows())
     }
 
-    pub fn bytes(&self) -> u64 {
-        2 * 8 * self.plane_words() as u64
+    fn rows_of(&self, piece: usize) -> Range<usize> {
+        piece * self.piece_rows()..self.rows.len().min((piece + 1) * self.piece_rows())
     }
 
-    /// It binds the `words` of a piece to their place, and to this release's way of holding them.
-    fn checksum(&self, plane: usize, piece: usize, words: &[u64]) -> u64 {
-        let place = format!("{} {} {plane} {piece}", env!("CARGO_PKG_VERSION"), self.name);
-        crc32c::crc32c_append(crc32c::crc32c(place.as_bytes()), bytemuck::cast_slice(words)).into()
+    fn checksum(&self, piece: usize, packed: &[u8]) -> [u8; CHECKSUM_BYTES] {
+        crc32c::crc32c_append(self.seed ^ piece as u32, packed).to_ne_bytes()
     }
 
-    pub fn write(&self, file: &File, planes: &Planes) -> io::Result<()> {
+    /// Gives the size of the file.
+    pub fn write(&self, file: &File, planes: &Planes) -> io::Result<u64> {
+        let width = self.columns.width();
         let mut out = BufWriter::with_capacity(4 * 8 * PIECE_WORDS, file);
-        for (plane, matrix) in [&planes.lost, &planes.not_won].into_iter().enumerate() {
-            for (piece, words) in matrix.words().chunks(self.piece_rows() * self.width).enumerate() {
-                out.write_all(bytemuck::cast_slice(words))?;
-                out.write_all(&self.checksum(plane, piece, words).to_ne_bytes())?;
+        let mut packer = Packer::default();
+        let mut legal = Vec::new();
+        let mut packed = Vec::new();
+        let mut starts = vec![0];
+        for piece in 0..self.pieces() {
+            let rows = self.rows_of(piece);
+            legal.resize(rows.len() * width, 0);
+            for (&pieces, legal) in self.rows[rows.clone()].iter().zip(legal.chunks_exact_mut(width)) {
+                self.columns.legal_against(pieces, legal);
             }
+            let [lost, not_won] = [&planes.lost, &planes.not_won]
+                .map(|plane| &plane.words()[rows.start * width..rows.end * width]);
+            packer.pack([&legal, lost, not_won], &mut packed);
+            out.write_all(&self.checksum(piece, &packed))?;
+            out.write_all(&packed)?;
+            starts.push(starts[piece] + (CHECKSUM_BYTES + packed.len()) as u64);
         }
-        out.flush()
+        out.write_all(bytemuck::cast_slice(&starts))?;
+        out.stream_position()
     }
 
-    /// Damage is an error too.
-    pub fn read(&self, path: &Path, pick: Pick) -> io::Result<Planes> {
-        let (lost, not_won) =
-            rayon::join(|| self.read_plane(path, 0, pick), || self.read_plane(path, 1, pick));
-        Ok(Planes { lost: lost?, not_won: not_won? })
-    }
-
-    fn read_plane(&self, path: &Path, plane: usize, pick: Pick) -> io::Result<BitMatrix> {
-        let mut file = File::open(path)?;
-        let [rows, width] = pick.shape();
-        let mut picked = BitMatrix::stale(rows, width);
-        let mut out = picked.words_mut();
+    /// All of it, or a `pick`. Damage is an error too.
+    pub fn read(&self, path: &Path, pick: Option<Pick>) -> io::Result<Planes> {
+        let [all_rows, all_words] = [0..self.rows.len(), 0..self.columns.width()].map(|all| [all]);
+        let pick = pick.unwrap_or(Pick { rows: &all_rows, words: &all_words });
+        let starts = self.read_starts(path)?;
+        let [height, width] = pick.shape();
+        let mut planes =
+            Planes { lost: BitMatrix::stale(height, width), not_won: BitMatrix::stale(height, width) };
+        let mut rest = [planes.lost.words_mut(), planes.not_won.words_mut()];
+        let mut take = |rows: usize| {
+            rest.each_mut().map(|rest| rest.split_off_mut(..rows * width).expect("it is made to fit"))
+        };
+        let rows: Vec<usize> = pick.rows.iter().cloned().flatten().collect();
         let piece_rows = self.piece_rows();
-        let mut piece = Vec::new();
-        let mut number = None;
-        for row in pick.rows.iter().cloned().flatten() {
-            if number != Some(row / piece_rows) {
-                self.read_piece(&mut file, plane, row / piece_rows, &mut piece)?;
-                number = Some(row / piece_rows);
-            }
-            let row = &piece[row % piece_rows * self.width..];
-            for words in pick.words {
-                out.split_off_mut(..words.len())
-                    .expect("it is made to fit")
-                    .copy_from_slice(&row[words.clone()]);
-            }
-        }
-        Ok(picked)
+        let by_piece = rows.chunk_by(|above, below| above / piece_rows == below / piece_rows);
+        let mut shares: Vec<_> = by_piece.map(|rows| (rows, take(rows.len()))).collect();
+        shares.par_chunks_mut(LEAST_PIECES).try_for_each(|shares| {
+            let legal = vec![0; self.columns.width()];
+            let mut reader =
+                Reader { file: File::open(path)?, bytes: Vec::new(), packer: Packer::default(), legal };
+            shares.iter_mut().try_for_each(|(rows, out)| {
+                self.unpack(&mut reader, &starts, rows[0] / piece_rows)?;
+                self.copy(&mut reader, rows, pick.words, out);
+                io::Result::Ok(())
+            })
+        })?;
+        Ok(planes)
     }
 
-    fn read_piece(&self, file: &mut File, plane: usize, piece: usize, out: &mut Vec<u64>) -> io::Result<()> {
-        let first_row = piece * self.piece_rows();
-        let words = self.piece_rows().min(self.rows - first_row) * self.width;
-        out.resize(words + 1, 0);
-        file.seek(SeekFrom::Start(8 * (plane * self.plane_words() + first_row * self.width + piece) as u64))?;
-        file.read_exact(bytemuck::cast_slice_mut(out))?;
-        if out[words] == self.checksum(plane, piece, &out[..words]) {
-            Ok(())
-        } else {
-            Err(io::ErrorKind::InvalidData.into())
+    fn read_starts(&self, path: &Path) -> io::Result<Vec<u64>> {
+        let mut starts = vec![0; self.pieces() + 1];
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::End(-8 * starts.len() as i64))?;
+        file.read_exact(bytemuck::cast_slice_mut(&mut starts))?;
+        Ok(starts)
+    }
+
+    fn unpack(&self, reader: &mut Reader, starts: &[u64], piece: usize) -> io::Result<()> {
+        let words = self.rows_of(piece).len() * self.columns.width();
+        let length = starts[piece + 1].wrapping_sub(starts[piece]);
+        reader.bytes.resize(length.min((CHECKSUM_BYTES + packing::most_bytes(words)) as u64) as usize, 0);
+        reader.file.seek(SeekFrom::Start(starts[piece]))?;
+        reader.file.read_exact(&mut reader.bytes)?;
+        match reader.bytes.split_first_chunk() {
+            Some((&checksum, packed)) if checksum == self.checksum(piece, packed) => {
+                reader.packer.unpack(packed, words)
+            }
+            _ => Err(io::ErrorKind::InvalidData.into()),
+        }
+    }
+
+    /// Fills `out` with these `rows` of the piece that `reader` has unpacked, and these `words` of each.
+    fn copy(&self, reader: &mut Reader, rows: &[usize], words: &[Range<usize>], out: &mut [&mut [u64]; 2]) {
+        for &row in rows {
+            self.columns.legal_against(self.rows[row], &mut reader.legal);
+            let first = row % self.piece_rows() * self.columns.width();
+            for words in words {
+                let out =
+                    out.each_mut().map(|out| out.split_off_mut(..words.len()).expect("it is made to fit"));
+                reader.packer.copy(first + words.start..first + words.end, &reader.legal[words.clone()], out);
+            }
         }
     }
 }
@@ -96,30 +163,50 @@ impl Saved {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Variant;
+    use crate::index::Unit;
     use crate::solver::Values;
+    use crate::store::Metric;
+
+    /// Random results, in which each piece has another commonest one.
+    fn results(saved: &Saved) -> Planes {
+        let mut random = fastrand::Rng::with_seed(1);
+        let width = saved.columns.width();
+        let [mut lost, mut not_won] = [(); 2].map(|()| BitMatrix::new(saved.rows.len(), width));
+        for (row, &pieces) in saved.rows.iter().enumerate() {
+            let words = row * width..(row + 1) * width;
+            saved.columns.legal_against(pieces, &mut not_won.words_mut()[words.clone()]);
+            for (lost, not_won) in
+                lost.words_mut()[words.clone()].iter_mut().zip(&mut not_won.words_mut()[words])
+            {
+                let [few, others] = [(); 2].map(|()| random.u64(..) & random.u64(..) & random.u64(..));
+                let commonest = row / saved.piece_rows() % 3;
+                *not_won &= if commonest == 2 { few } else { !few };
+                *lost = *not_won & if commonest == 0 { !others } else { others };
+            }
+        }
+        Planes { lost, not_won }
+    }
 
     #[test]
     fn any_pick_is_read_right_and_needs_only_its_own_pieces_sound() {
-        let saved = Saved { name: "name".to_owned(), rows: 100, width: 300 };
-        let mut random = fastrand::Rng::with_seed(1);
-        let [lost, not_won] = [(); 2].map(|()| {
-            let mut plane = BitMatrix::new(saved.rows, saved.width);
-            plane.words_mut().fill_with(|| random.u64(..));
-            plane
-        });
-        let planes = Planes { lost, not_won };
-        let file = tempfile::NamedTempFile::new().unwrap();
-        saved.write(file.as_file(), &planes).unwrap();
-        let words = &[0..1, 7..20, 299..300];
-        let [early, late] = [&[0..2, 27..30], &[55..57, 90..100]].map(|rows| Pick { rows, words });
-        for pick in [early, late] {
-            let [found, truth] = [saved.read(file.path(), pick).unwrap(), planes.picked(pick)];
+        let unit = Unit { balance: "3Kv3K".parse().unwrap(), parts: [0, 0] };
+        let saved = Saved::new(Cutter::new(Variant::English), (unit.first_section(), Metric::Wld).into());
+        let planes = results(&saved);
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        let bytes = saved.write(file.as_file(), &planes).unwrap();
+        assert_eq!(bytes, file.as_file().metadata().unwrap().len());
+        let words = &[0..1, 7..20, 77..78];
+        let [early, late] = [&[0..2, 100..330], &[455..457, 4900..4992]].map(|rows| Pick { rows, words });
+        for pick in [early, late, Pick { rows: &[0..9, 9..4992], words: &[0..70, 70..78] }] {
+            let [found, truth] = [saved.read(file.path(), Some(pick)).unwrap(), planes.picked(pick)];
             assert_eq!(
                 [found.lost.words(), found.not_won.words()],
                 [truth.lost.words(), truth.not_won.words()]
             );
         }
-        file.as_file().set_len(saved.bytes() - 1).unwrap();
-        assert!(saved.read(file.path(), early).is_ok() && saved.read(file.path(), late).is_err());
+        file.seek(SeekFrom::Start(100)).unwrap();
+        file.write_all(b"damage").unwrap();
+        assert!(saved.read(file.path(), Some(early)).is_err() && saved.read(file.path(), Some(late)).is_ok());
     }
 }

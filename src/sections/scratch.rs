@@ -4,17 +4,16 @@
 //! time: whatever goes wrong, the section is restored instead.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::{fs, io};
 
 use tempfile::NamedTempFile;
 
 use super::Read;
-use super::saved::Saved;
+use super::saved::{self, Saved};
 use crate::index::Cutter;
 use crate::matrix::Pick;
 use crate::solver::Planes;
-use crate::solver::needs::{Rows, Window};
 use crate::store::Directory;
 
 /// A directory of such sections, which goes when this is dropped.
@@ -22,13 +21,16 @@ use crate::store::Directory;
 pub(crate) struct Scratch {
     cutter: Cutter,
     directory: PathBuf,
-    free_bytes: AtomicU64,
+    /// A file's size is known only once it is written, so the last ones take this below 0.
+    free_bytes: AtomicI64,
 }
 
 impl Scratch {
-    /// Adds up to `bytes` to `directory`.
-    pub fn new(cutter: Cutter, directory: PathBuf, bytes: u64) -> Self {
-        Self { cutter, directory, free_bytes: bytes.into() }
+    pub const SHARE_OF_DISK: f64 = 0.85;
+
+    /// Takes most of the `free_bytes` that `directory` has. The rest is for other programs, and for errors in estimates.
+    pub fn new(cutter: Cutter, directory: PathBuf, free_bytes: u64) -> Self {
+        Self { cutter, directory, free_bytes: ((free_bytes as f64 * Self::SHARE_OF_DISK) as i64).into() }
     }
 
     /// Of what a killed build left, keeps only the sections whose file among the `tables` has not changed since.
@@ -43,57 +45,48 @@ impl Scratch {
         }
     }
 
-    /// Its name is that of the section's file, and then which side and rows these are.
-    fn describe(&self, Read((section, metric), rows): Read) -> (Saved, PathBuf) {
-        let kind = if rows == Rows::All { "all" } else { "crownings" };
-        let name = format!("{}.{metric}.{}-{kind}", section.unit(), section.side());
-        let path = self.directory.join(&name);
-        let [columns, _] = self.cutter.lanes(section).map(Iterator::count);
-        let rows = Window::of(section).cells_in(self.cutter, rows) as usize / columns;
-        (Saved { name, rows, width: columns / 64 }, path)
+    fn path(&self, key: Read) -> PathBuf {
+        self.directory.join(saved::file_name(key))
     }
 
-    /// Keeps `planes`, if there is room.
+    /// Keeps `planes`, if there is any room left.
     pub(super) fn save(&self, key: Read, planes: &Planes) {
-        let (saved, path) = self.describe(key);
-        let take_room = |free: u64| free.checked_sub(saved.bytes());
-        if path.exists() || self.free_bytes.fetch_update(Relaxed, Relaxed, take_room).is_err() {
+        let path = self.path(key);
+        if path.exists() || self.free_bytes.load(Relaxed) <= 0 {
             return;
         }
-        let write = || -> io::Result<_> {
+        let write = || -> io::Result<u64> {
             let file = NamedTempFile::new_in(&self.directory)?;
-            saved.write(file.as_file(), planes)?;
-            Ok(file.persist(&path)?)
+            let bytes = Saved::new(self.cutter, key).write(file.as_file(), planes)?;
+            file.persist(&path)?;
+            Ok(bytes)
         };
-        if write().is_err() {
+        match write() {
+            Ok(bytes) => drop(self.free_bytes.fetch_sub(bytes.cast_signed(), Relaxed)),
             // The disk may be full, and the tables need it more.
-            self.free_bytes.store(0, Relaxed);
+            Err(_) => self.free_bytes.store(0, Relaxed),
         }
     }
 
     /// What was saved of `key`, or a `pick` of that, if it comes back as it was.
     pub(super) fn load(&self, key: Read, pick: Option<Pick>) -> Option<Planes> {
-        let (saved, path) = self.describe(key);
+        let path = self.path(key);
         if !path.exists() {
             return None;
         }
-        let [rows, words] = [0..saved.rows, 0..saved.width].map(|all| [all]);
-        saved
-            .read(&path, pick.unwrap_or(Pick { rows: &rows, words: &words }))
-            .inspect_err(|_| self.delete(&path))
-            .ok()
+        Saved::new(self.cutter, key).read(&path, pick).inspect_err(|_| self.delete(&path)).ok()
     }
 
     /// Frees the room of a section that nothing more will read.
     pub(super) fn forget(&self, key: Read) {
-        self.delete(&self.describe(key).1);
+        self.delete(&self.path(key));
     }
 
     fn delete(&self, path: &Path) {
         if let Ok(file) = path.metadata()
             && fs::remove_file(path).is_ok()
         {
-            self.free_bytes.fetch_add(file.len(), Relaxed);
+            self.free_bytes.fetch_add(file.len().cast_signed(), Relaxed);
         }
     }
 }
@@ -132,17 +125,17 @@ mod tests {
     #[test]
     fn a_section_comes_back_as_it_was_or_not_at_all() {
         let [first, second] = keys();
-        let scratch = Scratch::new(Cutter::new(Variant::English), tempfile::tempdir().unwrap().keep(), 1500);
+        let scratch = Scratch::new(Cutter::new(Variant::English), tempfile::tempdir().unwrap().keep(), 10);
         scratch.save(first, &planes());
         scratch.save(second, &planes());
         assert_eq!(scratch.load(first, None).unwrap().not_won.words(), planes().not_won.words());
         assert!(scratch.load(second, None).is_none(), "there is room for one");
 
-        let [path, other_path] = keys().map(|key| scratch.describe(key).1);
+        let [path, other_path] = keys().map(|key| scratch.path(key));
         let sound = fs::read(&path).unwrap();
         fs::rename(&path, other_path).unwrap();
         assert!(scratch.load(second, None).is_none(), "it is another section");
-        for at in [0, 511, 512, 519, 520, sound.len() - 1] {
+        for at in 0..sound.len() {
             let mut damaged = sound.clone();
             damaged[at] ^= 1;
             for damaged in [&damaged, &sound[..at]] {

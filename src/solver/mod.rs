@@ -17,7 +17,7 @@ mod tile;
 mod timed;
 mod values;
 
-pub(crate) use axis::{Axes, AxisPair};
+pub(crate) use axis::{Axes, Axis, AxisPair};
 pub(crate) use move_lists::InnerManMoves;
 pub(crate) use quiet_moves::{QuietMoves, steps_are_kept};
 pub(crate) use values::{Captures, Fetch, Gains, Planes, Values, score};

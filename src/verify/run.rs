@@ -191,5 +191,5 @@ impl Verifier {
 fn scratch(cutter: Cutter, directory: &Path) -> Result<Scratch, TableError> {
     let made = tempfile::Builder::new().prefix("crownhead-proof-").tempdir_in(directory);
     let free = fs4::available_space(directory).unwrap_or(0);
-    Ok(Scratch::new(cutter, made.map_err(TableError::io(directory))?.keep(), free / 2))
+    Ok(Scratch::new(cutter, made.map_err(TableError::io(directory))?.keep(), free))
 }

@@ -1,5 +1,6 @@
 //! `verify` on sound tables. Damage is in `damage.rs`, and false values are in the crate's own tests.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use crownhead::index::Balance;
@@ -76,4 +77,20 @@ fn the_command_says_what_it_has_shown() {
     let printed = run(&directory, "verify --print-digests").says(0, &[]).out;
     assert_eq!(printed.lines().count(), 13);
     assert!(include_str!("../../data/digests/english.tsv").starts_with(&printed));
+}
+
+#[test]
+fn builds_add_their_digests_to_one_file() {
+    let directory = tempfile::tempdir().unwrap();
+    let file = directory.path().join("digests.tsv");
+    let build = |flags: &str| run(&directory, &format!("build {flags} --digests {}", file.display()));
+    build("--pieces 2").says(0, &["3 equal to the published ones, and 0"]);
+    build("--pieces 3").says(0, &["6 equal to the published ones"]);
+    let sorted = |text: &str| text.lines().map(str::to_owned).collect::<BTreeSet<_>>();
+    let noted = fs::read_to_string(&file).unwrap();
+    assert_eq!(noted.lines().count(), 10);
+    assert_eq!(sorted(&noted), sorted(&run(&directory, "verify --print-digests").out));
+
+    let into_a_folder = format!("build --pieces 4 --digests {}", directory.path().display());
+    run(&directory, &into_a_folder).says(1, &["cannot write"]);
 }

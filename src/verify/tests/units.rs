@@ -3,6 +3,7 @@
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::mpsc;
 
 use super::set::{DISTANCES, Set, only_unit};
 use crate::build::{BuildError, Progress};
@@ -45,6 +46,24 @@ fn folding_kings_and_working_in_bands_change_no_value_and_no_digest() {
         let [whole, banded] = sets.map(|set| set.verifier().all_digests().sample(5000, 2).run().unwrap());
         assert!(banded.problems.is_empty(), "{variant}: {:?}", banded.problems);
         assert_eq!(banded.digests, whole.digests, "{variant}");
+    }
+}
+
+#[test]
+fn a_build_sends_the_digests_that_its_files_have() {
+    for (cutter, material) in [
+        (Cutter::fine(Variant::English, 12), "1K1Mv1K1M"),
+        (Cutter::oversizing(Variant::Russian, 17), "2K1Mv2K"),
+        (Cutter::oversizing(Variant::Frisian, 17), "1K1Mv2K"),
+        (Cutter::new(Variant::Antidraughts), "2Mv1K"),
+    ] {
+        let set = Set::new(cutter, "1Kv1K", &[]);
+        let (sender, receiver) = mpsc::channel();
+        set.builder(material, &[]).send_digests(sender).run().unwrap();
+        let mut sent: Vec<Digest> = receiver.into_iter().collect();
+        sent.sort_by_key(|digest| digest.balance);
+        // The first was built before.
+        assert_eq!(sent, set.verifier().all_digests().run().unwrap().digests[1..], "{material}");
     }
 }
 
