@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from . import _arguments, _native
-from ._arguments import Directories, Layout, Names
+from ._arguments import Directories, Layout, Names, StrPath
 from .errors import ClusterError, InputError
 
 _MOST_COUNT = 2**16 - 1
@@ -62,6 +62,7 @@ def build(
     layout: Layout = "fast",
     threads: int | None = None,
     memory: int | str | None = None,
+    scratch: StrPath | None = None,
     progress: Watcher | bool = False,
 ) -> Report:
     """Builds the tables that are missing. The arguments are the flags of `crownhead build`.
@@ -72,7 +73,7 @@ def build(
     builder = select(new_builder(directory, variant, threads, memory), pieces, per_side, material, metrics, move_limit)
     started, compacts = time.monotonic(), _arguments.is_compact(layout)
     with watching(progress) as watch:
-        positions, files = builder.run(lambda *fields: watch(Progress(*fields)))
+        positions, files = builder.scratch(scratch).run(lambda *fields: watch(Progress(*fields)))
     if compacts:
         with watching(progress) as watch:
             builder.compact(lambda *fields: watch(Progress(*fields)))
@@ -110,12 +111,8 @@ class Worker:
         memory: int | str | None = None,
         release: str | None = None,
     ) -> None:
-        if release not in (None, _native.RELEASE):
-            raise ClusterError(
-                f"the plan is of release {release}, and this is {_native.RELEASE}; "
-                "every worker must run the same release"
-            )
-        self._worker = _native.Worker(new_builder(directory, variant, threads, memory))
+        check_release(release)
+        self._worker = _native.Worker(new_builder(directory, variant, threads, memory), None)
 
     def run(self, unit: str) -> int | None:
         """Makes a unit's file and gives its size, or None if it was there already.
@@ -131,6 +128,13 @@ class Worker:
     def finish(self) -> None:
         """Ends a build: clears what killed workers left, and records the tables that are complete."""
         self._worker.finish()
+
+
+def check_release(release: str | None) -> None:
+    if release not in (None, _native.RELEASE):
+        raise ClusterError(
+            f"the plan is of release {release}, and this is {_native.RELEASE}; every worker must run the same release"
+        )
 
 
 def new_builder(

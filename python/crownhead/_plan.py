@@ -6,10 +6,6 @@ from typing import NamedTuple
 
 from . import _native
 
-# Dask's scheduler spends memory and time on every task and every dependency, so it gets one wave at a time.
-WAVE_UNITS = 20_000
-WAVE_NEEDS = 1_000_000
-
 
 class Unit(NamedTuple):
     name: str
@@ -42,33 +38,31 @@ class Machine(NamedTuple):
 
 
 class Forecast(NamedTuple):
-    waves: list[list[tuple[int, int]]]
-    """Each wave's units in the order in which they start, each with the machine that has most of its inputs."""
     seconds: float
-    restore_seconds: float
-    """The time that cores spend bringing inputs back from their files."""
+    core_seconds: float
+    """The time of all cores, also for packing, unpacking and restoring."""
+    restored_bytes: float
+    """What is brought back from tables, as it is in memory."""
+    unpacked_bytes: float
+    """Likewise from scratch."""
     read_bytes: float
+    written_bytes: float
+    most_scratch_bytes: float
 
 
 class Plan:
     def __init__(self, builder: _native.Builder) -> None:
-        self._graph = _native.Graph(builder, WAVE_UNITS, WAVE_NEEDS)
-        units = [(Unit(*fields), is_built) for fields, is_built in self._graph.units()]
+        self.graph = _native.Graph(builder)
+        units = [(Unit(*fields), is_built) for fields, is_built in self.graph.units()]
         self.units = {number: unit for number, (unit, is_built) in enumerate(units) if not is_built}
         self.built = [unit for unit, is_built in units if is_built]
-
-    def needs(self, number: int) -> list[int]:
-        """The units of its own wave that a unit waits for."""
-        return self._graph.needs(number)
 
     def largest(self) -> Unit:
         return max(self.units.values(), key=lambda unit: unit.memory_bytes, default=Unit("", 0, 0.0, 0))
 
-    def critical_path(self) -> float:
-        return self._graph.critical_path()
-
-    def forecast(self, machines: Sequence[Machine]) -> Forecast:
-        return Forecast(*self._graph.forecast(list(machines)))
+    def forecast(self, machines: Sequence[Machine], bytes_a_second: float) -> Forecast:
+        """Each machine can read so many `bytes_a_second` from the shared storage, and write as many."""
+        return Forecast(**self.graph.forecast(list(machines), bytes_a_second))
 
 
 def by_table(units: Iterable[Unit]) -> list[Unit]:

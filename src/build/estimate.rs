@@ -9,7 +9,7 @@ use super::machine::available_cores;
 use super::rates::{self, RESTORE_SHARE, rates};
 use super::{BuildError, Builder, Layout};
 use crate::index::Balance;
-use crate::sections::held_bytes;
+use crate::sections::{Scratch, held_bytes};
 use crate::store::Metric;
 
 /// The share of the time for which several cores are busy, as measured on English 6 and International 5.
@@ -65,6 +65,7 @@ impl Builder {
         }
         let mut estimate = Estimate::default();
         let mut largest_file = 0;
+        let mut packing_seconds = 0.0;
         let mut disk_seconds = 0.0;
         let balances = self.balances()?;
         for &balance in &balances {
@@ -86,9 +87,9 @@ impl Builder {
                 let restores = metric == Metric::Dtw && to_hold > memory;
                 estimate.core_seconds += share * seconds * if restores { 1.0 + RESTORE_SHARE } else { 1.0 };
                 if metric.has_results() {
-                    let cache_bytes = memory.saturating_sub(floor);
-                    disk_seconds +=
-                        traffic::seconds(cutter, balance, cache_bytes) * missing as f64 / units as f64;
+                    let [of_core, of_disk] = traffic::seconds(cutter, balance, memory.saturating_sub(floor));
+                    packing_seconds += of_core * missing as f64 / units as f64;
+                    disk_seconds += of_disk * missing as f64 / units as f64;
                 }
                 estimate.memory_floor = estimate.memory_floor.max(floor);
                 // Past a few times the floor, scratch files serve nearly as well as memory.
@@ -108,11 +109,11 @@ impl Builder {
             estimate.positions += positions / units * most_missing + positions % units * most_missing / units;
         }
         estimate.scratch_bytes += largest_file;
-        estimate.seconds = estimate.core_seconds / (cores as f64 * BUSY_SHARE).max(1.0) + disk_seconds;
+        let busy_cores = (cores as f64 * BUSY_SHARE).max(1.0);
+        estimate.seconds = (estimate.core_seconds + packing_seconds) / busy_cores + disk_seconds;
         if estimate.files > 0 {
-            // Scratch takes half of what is free.
-            estimate.scratch_advised =
-                2 * traffic::waiting_bytes(cutter, &balances).saturating_sub(memory / 2);
+            let waiting_bytes = traffic::scratch_bytes(cutter, &balances, memory / 2);
+            estimate.scratch_advised = (waiting_bytes / Scratch::SHARE_OF_DISK) as u128;
         }
         Ok(estimate)
     }

@@ -77,8 +77,8 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), BuildErr
     publish(write_partial(path, bytes)?, path)
 }
 
-/// A scratch directory in `place`, or else among the tables, that takes at most half of the disk that `needed_bytes`
-/// leave free. `None` if it cannot be made, which only slows the build. The caller holds the tables' lock.
+/// A scratch directory in `place`, or else among the tables, that leaves room on the disk for `needed_bytes`.
+/// `None` if it cannot be made, which only slows the build.
 pub(crate) fn scratch(
     directory: &Directory,
     place: Option<&Path>,

@@ -27,12 +27,15 @@ pub use error::BuildError;
 pub use estimate::Estimate;
 pub(crate) use machine::free_memory;
 #[doc(hidden)]
-pub use plan::{Forecast, Graph, Machine};
+pub use plan::{Assignment, Coordinator, Forecast, Graph, Machine, Output};
 pub use plan::{Plan, RELEASE, TaskCost, TaskRange, Worker};
 pub use repack::{Layout, Repacked};
 pub use running::Report;
 pub use schedule::Progress;
 pub use task::Task;
+
+#[doc(hidden)]
+pub use crate::sections::{SharedScratch, Traffic};
 
 // Their first public path.
 #[doc(hidden)]

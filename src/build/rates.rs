@@ -8,6 +8,10 @@ use crate::store::Metric;
 /// inputs in memory and on disk gave 0.39 for English and 0.54 for International.
 pub(crate) const RESTORE_SHARE: f64 = 0.45;
 
+/// The seconds on one core to pack a byte of results for scratch and write it, and to read and unpack it.
+pub(crate) const PACK_SECONDS: f64 = 1.0e-9;
+pub(crate) const UNPACK_SECONDS: f64 = 0.4e-9;
+
 /// The logarithm of a cost is the sum of these times the [`features`].
 struct Fit {
     nanoseconds: [f64; 9],
@@ -61,6 +65,13 @@ pub(crate) fn rates(cutter: Cutter, balance: Balance, metric: Metric) -> (f64, f
     };
     let runs: f64 = balance.armies().iter().map(|army| army.run_values(cutter.variant) as f64).product();
     (cost(&fit.nanoseconds) * slower * runs * 1e-9, cost(&fit.bytes) * larger * runs)
+}
+
+/// The bytes in scratch of the results of so many `positions` and `cells` of `balance`.
+pub(crate) fn packed_bytes(cutter: Cutter, balance: Balance, positions: f64, cells: u128) -> f64 {
+    let (_, bytes) = rates(cutter, balance, Metric::Wld);
+    let times = if cutter.leaves_out_threats(balance) { 6.5 } else { 3.3 };
+    (times * positions * bytes + cells as f64 / 800.0).min(cells as f64 / 8.0)
 }
 
 /// The seconds on one core for each position to repack results in the compact layout, and the share of their size that

@@ -64,6 +64,14 @@ impl Task {
         inputs.iter().map(read).collect()
     }
 
+    /// What later tasks may read of its sections. Nothing reads dtc.
+    pub(super) fn outputs(self) -> impl Iterator<Item = Read> {
+        let sections = self.unit.sections().filter(move |_| self.metric != Metric::Dtc);
+        let reads =
+            sections.flat_map(move |section| Rows::BOTH.map(|rows| Read((section, self.metric), rows)));
+        reads.filter(|&Read((section, _), rows)| rows == Rows::All || section.slice.foe.kings > 0)
+    }
+
     /// The tasks that must be finished first, in order, given its [`Task::inputs`].
     pub(crate) fn needs(self, cutter: Cutter, inputs: &[Input]) -> Vec<Self> {
         let results = (self.metric != Metric::Wld).then_some(Self { metric: Metric::Wld, ..self });

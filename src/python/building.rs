@@ -48,6 +48,10 @@ impl Builder {
         Ok(Self(builder))
     }
 
+    fn scratch(&self, directory: Option<PathBuf>) -> Self {
+        Self(directory.into_iter().fold(self.0.clone(), build::Builder::scratch))
+    }
+
     fn title(&self) -> &'static str {
         self.variant().rules().title
     }

@@ -65,5 +65,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<building::Builder>()?;
     module.add_class::<checking::Checker>()?;
     module.add_class::<cluster::Graph>()?;
+    module.add_class::<cluster::Coordinator>()?;
     module.add_class::<cluster::Worker>()
 }

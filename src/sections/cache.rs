@@ -23,6 +23,14 @@ struct Entry {
     lingers: usize,
 }
 
+/// The bytes of results, as they are in memory, that have been brought back from tables and from scratch.
+#[derive(Clone, Copy, Debug, Default)]
+#[doc(hidden)]
+pub struct Traffic {
+    pub restored_bytes: u64,
+    pub unpacked_bytes: u64,
+}
+
 #[derive(Debug, Default)]
 struct State {
     entries: HashMap<Read, Entry>,
@@ -31,6 +39,7 @@ struct State {
     allowed_bytes: u64,
     /// The place of the task that finished last.
     reached: usize,
+    traffic: Traffic,
 }
 
 #[derive(Debug, Default)]
@@ -120,7 +129,30 @@ impl SectionCache {
 
     /// The results of `read`, or a `pick` of them, if they were dropped into the scratch directory.
     pub(super) fn saved(&self, read: impl Into<Read>, pick: Option<Pick>) -> Option<Planes> {
-        self.scratch.as_ref()?.load(read.into(), pick)
+        let planes = self.scratch.as_ref()?.load(read.into(), pick)?;
+        self.state().traffic.unpacked_bytes += bytes_of(&planes);
+        Some(planes)
+    }
+
+    /// Puts the results of `read` into a shared scratch, if they are here.
+    pub fn hand_over(&self, read: Read) {
+        if let (Some(scratch), Some(planes)) = (&self.scratch, self.get(read, Form::Whole)) {
+            scratch.hand_over(read, &planes);
+        }
+    }
+
+    /// Notes that `read`, which is here, was restored as these `planes`. No other machine need do that again.
+    pub(super) fn note_restored(&self, read: Read, planes: &Planes) {
+        self.state().traffic.restored_bytes += bytes_of(planes);
+        self.hand_over(read);
+    }
+
+    pub fn traffic(&self) -> Traffic {
+        self.state().traffic
+    }
+
+    pub(super) fn allowed_bytes(&self) -> u64 {
+        self.state().allowed_bytes
     }
 
     fn trim(&self, mut state: MutexGuard<State>) {
@@ -132,6 +164,10 @@ impl SectionCache {
             }
         }
     }
+}
+
+fn bytes_of(planes: &Planes) -> u64 {
+    2 * size_of_val(planes.lost.words()) as u64
 }
 
 impl State {

@@ -31,24 +31,28 @@ impl Sections {
         if let Some(planes) = self.cache.get(Read(input, rows), Form::Whole) {
             return Ok(planes);
         }
-        let planes = match self.cache.saved(Read(input, rows), None) {
-            Some(planes) => planes,
-            None => self.restore_crownings(input)?,
-        };
-        Ok(self.keep_crownings(input, planes))
+        match self.cache.saved(Read(input, rows), None) {
+            Some(planes) => Ok(self.keep_crownings(input, planes)),
+            None => self.restore_crownings(input),
+        }
     }
 
-    fn restore_crownings(&self, input @ (section, metric): Input) -> Result<Planes, TableError> {
+    fn restore_crownings(&self, input @ (section, metric): Input) -> Result<Arc<Planes>, TableError> {
         let is_held = self.cache.get::<Planes>(input, Form::Whole).is_some();
         if !is_held && section.slice.is_stored_in(self.cutter().variant) {
             let file = self.open(section, metric)?;
             let stored = &file.results[section.side()];
             if self.comes_in_bands(stored) {
                 let pair = AxisPair::new(self.cutter(), section);
-                return self.rows_from_bands(stored, pair.axes(), metric, &self.crowning_rows(section));
+                let planes =
+                    self.rows_from_bands(stored, pair.axes(), metric, &self.crowning_rows(section))?;
+                let planes = self.keep_crownings(input, planes);
+                self.cache.note_restored(Read(input, Rows::Crownings), &planes);
+                return Ok(planes);
             }
         }
-        Ok(self.pick_crownings(section, &*self.planes(section, metric)?))
+        let planes = self.pick_crownings(section, &*self.planes(section, metric)?);
+        Ok(self.keep_crownings(input, planes))
     }
 
     /// Some `rows` of [`Sections::gains`].

@@ -17,8 +17,10 @@ mod results;
 mod saved;
 mod scratch;
 
+pub use cache::Traffic;
 pub use digest::Digest;
 pub(crate) use input::{Form, Input, Read, held_bytes};
 pub(crate) use leaves::Leaves;
 pub(crate) use reader::Sections;
 pub(crate) use scratch::Scratch;
+pub use scratch::SharedScratch;

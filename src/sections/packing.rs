@@ -18,11 +18,12 @@ pub(super) struct Packer {
     left_out: usize,
     /// The other two, one after the other.
     kept: Vec<u64>,
+    packed: Vec<u8>,
 }
 
 impl Packer {
-    /// Sets `out` to the packed `lost` and `not_won` cells of the `legal` ones.
-    pub fn pack(&mut self, [legal, lost, not_won]: [&[u64]; 3], out: &mut Vec<u8>) {
+    /// Packs the `lost` and `not_won` cells of the `legal` ones.
+    pub fn pack(&mut self, [legal, lost, not_won]: [&[u64]; 3]) -> &[u8] {
         let all_three = |at: usize| [lost[at], not_won[at] ^ lost[at], legal[at] ^ not_won[at]];
         let count = |result: &usize| -> u32 {
             (0..legal.len()).step_by(SAMPLE_STEP).map(|at| all_three(at)[*result].count_ones()).sum()
@@ -38,10 +39,10 @@ impl Packer {
         if self.left_out != 2 {
             self.kept.extend(legal.iter().zip(not_won).map(|(legal, not_won)| legal ^ not_won));
         }
-        out.resize(most_bytes(legal.len()), 0);
-        out[0] = self.left_out as u8;
-        let written = block::compress_into(bytemuck::cast_slice(&self.kept), &mut out[1..]);
-        out.truncate(1 + written.expect("there is room for the worst case"));
+        self.packed.resize(most_bytes(legal.len()), 0);
+        self.packed[0] = self.left_out as u8;
+        let written = block::compress_into(bytemuck::cast_slice(&self.kept), &mut self.packed[1..]);
+        &self.packed[..1 + written.expect("there is room for the worst case")]
     }
 
     /// Takes in the `packed` cells of so many `words`.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Form;
-use super::{Sections, decode, ended, restore};
+use super::{Sections, decode, ended, held_bytes, restore};
 use crate::codec::LeftOut;
 use crate::codec::model::{StoredCells, cells};
 use crate::index::Section;
@@ -14,16 +14,22 @@ use crate::solver::{Axes, AxisPair, Captures, Fetch, Planes, Values};
 use crate::store::{Metric, StoredSection, TableError};
 use crate::tactics::lanes::both_lanes;
 
+/// A cache of this many sections holds all that the captures of a few units lead to, which their neighbours read too.
+const LARGE_CACHE_SECTIONS: u128 = 1024;
+
 impl Sections {
     /// What captures decide in a section, finished or not, in a metric that has results.
     pub fn captures(&self, axes: Axes, metric: Metric) -> Result<Captures, TableError> {
         Pass::new(self.kernel, axes).results(self.intake, self.prey(metric)).inspect(|_| self.cache.shrink())
     }
 
-    /// Gives a capture pass its inputs. Of a section that is in scratch, it reads only what is picked.
+    /// Gives a capture pass its inputs. Of a section that is in scratch, a small cache reads only what is picked.
     pub fn prey(&self, metric: Metric) -> impl Fetch<Planes> {
+        let large_bytes = LARGE_CACHE_SECTIONS * held_bytes(self.cutter().section_cells(), metric);
+        let is_small = u128::from(self.cache.allowed_bytes()) < large_bytes;
         move |section: Section, pick: Option<Pick>| {
             if pick.is_some()
+                && is_small
                 && self.cache.get::<Planes>((section, metric), Form::Whole).is_none()
                 && let Some(picked) = self.cache.saved((section, metric), pick)
             {
@@ -67,6 +73,17 @@ impl Sections {
         if let Some(planes) = self.cache.saved((section, metric), None) {
             return Ok(self.keep(section, metric, planes));
         }
+        let planes = self.restore_from_file(section, metric, form)?;
+        self.cache.note_restored((section, metric).into(), &planes);
+        Ok(planes)
+    }
+
+    fn restore_from_file(
+        &self,
+        section: Section,
+        metric: Metric,
+        form: Form,
+    ) -> Result<Arc<Planes>, TableError> {
         let file = self.open(section, metric)?;
         let stored = &file.results[section.side()];
         let pair = AxisPair::new(self.cutter(), section);

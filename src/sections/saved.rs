@@ -17,13 +17,25 @@ use crate::solver::{Axis, Planes};
 
 /// A piece has about this many words of each plane.
 const PIECE_WORDS: usize = 1 << 13;
-/// A thread reads at least this many pieces, to repay opening the file.
+/// A thread takes at least this many pieces, to repay its buffers and opening the file.
 const LEAST_PIECES: usize = 16;
 const CHECKSUM_BYTES: usize = 4;
 
 /// The name of the section's file, and then which side and rows these are.
 pub(super) fn file_name(Read((section, metric), rows): Read) -> String {
     format!("{}.{metric}.{}-{rows:?}", section.unit(), section.side())
+}
+
+/// Writes packed `pieces`, and gives the size of the file.
+pub(super) fn write(file: &File, pieces: impl IntoIterator<Item = Vec<u8>>) -> io::Result<u64> {
+    let mut out = BufWriter::with_capacity(4 * 8 * PIECE_WORDS, file);
+    let mut starts = vec![0];
+    for (piece, bytes) in pieces.into_iter().enumerate() {
+        out.write_all(&bytes)?;
+        starts.push(starts[piece] + bytes.len() as u64);
+    }
+    out.write_all(bytemuck::cast_slice(&starts))?;
+    out.stream_position()
 }
 
 /// What such a file must hold.
@@ -70,29 +82,29 @@ impl Saved {
         crc32c::crc32c_append(self.seed ^ piece as u32, packed).to_ne_bytes()
     }
 
-    /// Gives the size of the file.
-    pub fn write(&self, file: &File, planes: &Planes) -> io::Result<u64> {
+    /// The pieces of `planes`, each packed when it is asked for.
+    pub fn packed(&self, planes: &Planes) -> impl Iterator<Item = Vec<u8>> {
+        let mut room = Default::default();
+        (0..self.pieces()).map(move |piece| self.pack(&mut room, planes, piece))
+    }
+
+    /// The same, packed by all threads.
+    pub fn packed_at_once(&self, planes: &Planes) -> Vec<Vec<u8>> {
+        let pieces = (0..self.pieces()).into_par_iter().with_min_len(LEAST_PIECES);
+        pieces.map_init(Default::default, |room, piece| self.pack(room, planes, piece)).collect()
+    }
+
+    fn pack(&self, (packer, legal): &mut (Packer, Vec<u64>), planes: &Planes, piece: usize) -> Vec<u8> {
         let width = self.columns.width();
-        let mut out = BufWriter::with_capacity(4 * 8 * PIECE_WORDS, file);
-        let mut packer = Packer::default();
-        let mut legal = Vec::new();
-        let mut packed = Vec::new();
-        let mut starts = vec![0];
-        for piece in 0..self.pieces() {
-            let rows = self.rows_of(piece);
-            legal.resize(rows.len() * width, 0);
-            for (&pieces, legal) in self.rows[rows.clone()].iter().zip(legal.chunks_exact_mut(width)) {
-                self.columns.legal_against(pieces, legal);
-            }
-            let [lost, not_won] = [&planes.lost, &planes.not_won]
-                .map(|plane| &plane.words()[rows.start * width..rows.end * width]);
-            packer.pack([&legal, lost, not_won], &mut packed);
-            out.write_all(&self.checksum(piece, &packed))?;
-            out.write_all(&packed)?;
-            starts.push(starts[piece] + (CHECKSUM_BYTES + packed.len()) as u64);
+        let rows = self.rows_of(piece);
+        legal.resize(rows.len() * width, 0);
+        for (&pieces, legal) in self.rows[rows.clone()].iter().zip(legal.chunks_exact_mut(width)) {
+            self.columns.legal_against(pieces, legal);
         }
-        out.write_all(bytemuck::cast_slice(&starts))?;
-        out.stream_position()
+        let [lost, not_won] =
+            [&planes.lost, &planes.not_won].map(|plane| &plane.words()[rows.start * width..rows.end * width]);
+        let packed = packer.pack([legal, lost, not_won]);
+        [&self.checksum(piece, packed), packed].concat()
     }
 
     /// All of it, or a `pick`. Damage is an error too.
@@ -194,7 +206,8 @@ mod tests {
         let saved = Saved::new(Cutter::new(Variant::English), (unit.first_section(), Metric::Wld).into());
         let planes = results(&saved);
         let mut file = tempfile::NamedTempFile::new().unwrap();
-        let bytes = saved.write(file.as_file(), &planes).unwrap();
+        let bytes = write(file.as_file(), saved.packed(&planes)).unwrap();
+        assert!(saved.packed(&planes).eq(saved.packed_at_once(&planes)));
         assert_eq!(bytes, file.as_file().metadata().unwrap().len());
         let words = &[0..1, 7..20, 77..78];
         let [early, late] = [&[0..2, 100..330], &[455..457, 4900..4992]].map(|rows| Pick { rows, words });

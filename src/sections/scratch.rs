@@ -1,11 +1,12 @@
-//! Solved sections that a build will read again but has no memory for.
+//! Solved sections that a build will read again but has no memory for, or that other machines will read.
 //!
-//! Reading one back from here takes a twentieth of the time that restoring it from its table does. So this only saves
-//! time: whatever goes wrong, the section is restored instead.
+//! Reading one back from here is many times quicker than restoring it from its table. So this only saves time: whatever
+//! goes wrong, the section is restored instead.
 
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
-use std::{fs, io};
 
 use tempfile::NamedTempFile;
 
@@ -16,13 +17,30 @@ use crate::matrix::Pick;
 use crate::solver::Planes;
 use crate::store::Directory;
 
-/// A directory of such sections, which goes when this is dropped.
+/// A directory of such sections.
 #[derive(Debug)]
 pub(crate) struct Scratch {
     cutter: Cutter,
     directory: PathBuf,
-    /// A file's size is known only once it is written, so the last ones take this below 0.
-    free_bytes: AtomicI64,
+    role: Role,
+}
+
+#[derive(Debug)]
+enum Role {
+    /// It deletes files, and the directory when it is dropped. A file's size is known only once it is written, so the
+    /// last ones take `free_bytes` below 0.
+    Owner { free_bytes: AtomicI64 },
+    /// Other processes write there too, so only the disk knows what room is left.
+    Guest { reserved_bytes: u64 },
+}
+
+/// What another process needs to use a scratch directory.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct SharedScratch {
+    pub directory: PathBuf,
+    /// What is to stay free on its disk.
+    pub reserved_bytes: u64,
 }
 
 impl Scratch {
@@ -30,7 +48,28 @@ impl Scratch {
 
     /// Takes most of the `free_bytes` that `directory` has. The rest is for other programs, and for errors in estimates.
     pub fn new(cutter: Cutter, directory: PathBuf, free_bytes: u64) -> Self {
-        Self { cutter, directory, free_bytes: ((free_bytes as f64 * Self::SHARE_OF_DISK) as i64).into() }
+        let free_bytes = AtomicI64::new((free_bytes as f64 * Self::SHARE_OF_DISK) as i64);
+        Self { cutter, directory, role: Role::Owner { free_bytes } }
+    }
+
+    pub fn share(&self) -> SharedScratch {
+        let reserved_bytes = self.free_disk().saturating_sub(self.room());
+        SharedScratch { directory: self.directory.clone(), reserved_bytes }
+    }
+
+    pub fn join(cutter: Cutter, SharedScratch { directory, reserved_bytes }: SharedScratch) -> Self {
+        Self { cutter, directory, role: Role::Guest { reserved_bytes } }
+    }
+
+    fn free_disk(&self) -> u64 {
+        fs4::available_space(&self.directory).unwrap_or(0)
+    }
+
+    fn room(&self) -> u64 {
+        match &self.role {
+            Role::Owner { free_bytes } => free_bytes.load(Relaxed).try_into().unwrap_or(0),
+            Role::Guest { reserved_bytes } => self.free_disk().saturating_sub(*reserved_bytes),
+        }
     }
 
     /// Of what a killed build left, keeps only the sections whose file among the `tables` has not changed since.
@@ -49,57 +88,72 @@ impl Scratch {
         self.directory.join(saved::file_name(key))
     }
 
-    /// Keeps `planes`, if there is any room left.
+    /// Keeps `planes`, if there is any room left. Memory is short, so they are packed piece by piece.
     pub(super) fn save(&self, key: Read, planes: &Planes) {
+        self.add(key, |saved, file| saved::write(file, saved.packed(planes)));
+    }
+
+    /// The same if other processes read here, but as quickly as it can be done.
+    pub(super) fn hand_over(&self, key: Read, planes: &Planes) {
+        if let Role::Guest { .. } = self.role {
+            self.add(key, |saved, file| saved::write(file, saved.packed_at_once(planes)));
+        }
+    }
+
+    fn add(&self, key: Read, write: impl FnOnce(&Saved, &File) -> io::Result<u64>) {
         let path = self.path(key);
-        if path.exists() || self.free_bytes.load(Relaxed) <= 0 {
+        if path.exists() || self.room() == 0 {
             return;
         }
-        let write = || -> io::Result<u64> {
-            let file = NamedTempFile::new_in(&self.directory)?;
-            let bytes = Saved::new(self.cutter, key).write(file.as_file(), planes)?;
+        let written = NamedTempFile::new_in(&self.directory).and_then(|file| {
+            let bytes = write(&Saved::new(self.cutter, key), file.as_file())?;
             file.persist(&path)?;
             Ok(bytes)
-        };
-        match write() {
-            Ok(bytes) => drop(self.free_bytes.fetch_sub(bytes.cast_signed(), Relaxed)),
+        });
+        let Role::Owner { free_bytes } = &self.role else { return };
+        match written {
+            Ok(bytes) => drop(free_bytes.fetch_sub(bytes.cast_signed(), Relaxed)),
             // The disk may be full, and the tables need it more.
-            Err(_) => self.free_bytes.store(0, Relaxed),
+            Err(_) => free_bytes.store(0, Relaxed),
         }
     }
 
     /// What was saved of `key`, or a `pick` of that, if it comes back as it was.
     pub(super) fn load(&self, key: Read, pick: Option<Pick>) -> Option<Planes> {
         let path = self.path(key);
-        if !path.exists() {
-            return None;
-        }
-        Saved::new(self.cutter, key).read(&path, pick).inspect_err(|_| self.delete(&path)).ok()
+        // Opening the directory makes an NFS client forget that a name was missing.
+        let is_there = path.exists() || self.directory.read_dir().is_ok() && path.exists();
+        let saved = is_there.then(|| Saved::new(self.cutter, key))?;
+        saved.read(&path, pick).inspect_err(|_| self.delete(&path)).ok()
     }
 
-    /// Frees the room of a section that nothing more will read.
-    pub(super) fn forget(&self, key: Read) {
-        self.delete(&self.path(key));
+    /// Frees the room of a section that nothing more will read. Only the owner can know that.
+    pub fn forget(&self, key: Read) {
+        if let Role::Owner { .. } = self.role {
+            self.delete(&self.path(key));
+        }
     }
 
     fn delete(&self, path: &Path) {
         if let Ok(file) = path.metadata()
             && fs::remove_file(path).is_ok()
+            && let Role::Owner { free_bytes } = &self.role
         {
-            self.free_bytes.fetch_add(file.len().cast_signed(), Relaxed);
+            free_bytes.fetch_add(file.len().cast_signed(), Relaxed);
         }
     }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.directory);
+        if let Role::Owner { .. } = self.role {
+            let _ = fs::remove_dir_all(&self.directory);
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::fs::File;
     use std::time::{Duration, SystemTime};
 
     use super::*;

@@ -69,6 +69,9 @@ pub(crate) enum Rows {
 }
 
 impl Rows {
+    /// Those that are read of each of the [`Destinations`] of a man's move.
+    pub const BOTH: [Self; 2] = [Self::All, Self::Crownings];
+
     /// Those that the moves of `section` need of a section that they lead to.
     pub fn of(section: Section, next: Section) -> Self {
         let Slice { mover, foe } = section.slice;

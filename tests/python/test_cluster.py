@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
@@ -10,7 +11,7 @@ from distributed import Client, LocalCluster
 
 import crownhead
 from crownhead import _building, _plan, cluster
-from crownhead.cluster import _worker
+from crownhead.cluster import _dispatcher, _worker
 
 EVERYTHING = {"pieces": 4, "metrics": "dtc,dtw,limit"}
 
@@ -51,34 +52,50 @@ def test_a_worker_killed_in_mid_build_changes_no_byte(client, tmp_path, director
     assert victim.pid not in client.run(os.getpid).values()
 
 
-def test_a_stopped_build_carries_on_in_small_waves(client, tmp_path, directory, contents, monkeypatch):
+def test_a_stopped_build_carries_on(client, tmp_path, directory, contents):
     def give_up(now):
         raise ZeroDivisionError
 
-    monkeypatch.setattr(_plan, "WAVE_UNITS", 25)
     with pytest.raises(ZeroDivisionError):
         cluster.build(client, tmp_path, **EVERYTHING, progress=give_up)
-    submitted = []
-
-    def count(now):
-        submitted.append(client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
-
-    assert 0 < cluster.build(client, tmp_path, **EVERYTHING, progress=count).files < len(contents(directory)) - 1
-    # One wave, and what the scheduler has yet to forget of the one before.
-    assert max(submitted) <= 50
+    assert 0 < cluster.build(client, tmp_path, **EVERYTHING).files < len(contents(directory)) - 1
     assert contents(tmp_path) == contents(directory)
     assert cluster.build(client, tmp_path, **EVERYTHING).files == 0
 
 
+def test_workers_hand_sections_over_and_leave_no_scratch(client, tmp_path):
+    saved, traffic = set(), {}
+
+    def look(now):
+        saved.update(tmp_path.glob("scratch/*/*.wld.*"))
+        traffic.update(client.run(_worker.traffic))
+
+    cluster.build(client, tmp_path / "tables", pieces=5, scratch=tmp_path / "scratch", progress=look)
+    restored, unpacked = map(sum, zip(*traffic.values(), strict=True))
+    assert saved
+    assert restored == 0 < unpacked
+    assert not any((tmp_path / "scratch").iterdir())
+
+
+def test_a_unit_that_kills_every_worker_stops_the_build(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(_dispatcher, "MOST_DEATHS", 1)
+    monkeypatch.setattr(_worker, "run_unit", lambda *_: os._exit(1))
+    with pytest.raises(crownhead.ClusterError, match="too many workers died while they had the task 1Kv1K"):
+        cluster.build(client, tmp_path, material="1Kv1K")
+    client.wait_for_workers(2)
+
+
 def test_a_unit_that_fails_once_is_tried_again(client, tmp_path):
     def make_flaky():
-        run = crownhead.Worker.run
+        solver = _worker.solver
 
-        def fail_once(worker, unit):
-            crownhead.Worker.run = run
+        def fail_once(job, worker):
+            if threading.current_thread() is threading.main_thread():
+                return solver(job, worker)
+            _worker.solver = solver
             raise OSError("the file server blinked")
 
-        crownhead.Worker.run = fail_once
+        _worker.solver = fail_once
 
     client.run(make_flaky)
     assert cluster.build(client, tmp_path, pieces=4).files == 23
@@ -90,7 +107,8 @@ def test_a_deleted_file_is_made_again_before_the_units_that_rest_on_it(client, t
     for name in ("1Kv1K", "2Kv2K"):
         (tmp_path / "english" / f"{name}.0-0.wld").unlink()
     plan = _plan.Plan(crownhead._building.new_builder(tmp_path, "english").select(None, None, ["2Kv2K"], [], None))
-    assert [len(wave) for wave in plan.forecast([_plan.Machine(2, 1 << 30)]).waves] == [1, 1]
+    first, second = plan.units
+    assert plan.graph.needs(second) == [first]
     cluster.build(client, tmp_path, material="2Kv2K", retries=0)
     assert contents(tmp_path) == whole
 
@@ -108,7 +126,9 @@ def test_no_table_is_repacked_while_another_reads_it(tmp_path):
     waves = _plan.repacking_waves(_plan.by_table(plan.units.values()))
     wave_of = {table.balance: place for place, wave in enumerate(waves) for table in wave}
     reads = {
-        (unit.balance, plan.units[need].balance) for number, unit in plan.units.items() for need in plan.needs(number)
+        (unit.balance, plan.units[need].balance)
+        for number, unit in plan.units.items()
+        for need in plan.graph.needs(number)
     }
     assert ("2Mv2M", "2Mv1K1M") in reads
     assert all(wave_of[reader] < wave_of[read] for reader, read in reads if reader != read)
@@ -189,16 +209,10 @@ def test_the_command_checks_its_flags_before_it_starts_a_cluster(tmp_path):
     assert not any(tmp_path.iterdir())
 
 
-def test_the_forecast_keeps_to_the_graph_and_to_the_machines(tmp_path, monkeypatch):
-    monkeypatch.setattr(_plan, "WAVE_UNITS", 500)
+def test_the_forecast_gains_from_machines_and_refuses_small_ones(tmp_path):
     plan = _plan.Plan(crownhead._building.new_builder(tmp_path, "english").select(8, 4, [], [], None))
-    machines = [_plan.Machine(4, 64 << 30), _plan.Machine(2, 1 << 30)]
-    forecast, started = plan.forecast(machines), set()
-    assert len(forecast.waves) == -(-len(plan.units) // 500)
-    for number, machine in (step for wave in forecast.waves for step in wave):
-        assert started.issuperset(plan.needs(number))
-        assert plan.units[number].memory_bytes <= machines[machine].memory_bytes
-        started.add(number)
-    assert started == set(plan.units)
-    work = sum(unit.seconds for unit in plan.units.values()) + forecast.restore_seconds
-    assert work / 6 <= forecast.seconds <= work
+    one, four = (plan.forecast([_plan.Machine(2, 64 << 30)] * machines, 1e9) for machines in (1, 4))
+    assert one.unpacked_bytes == four.restored_bytes == 0 < four.unpacked_bytes
+    assert one.seconds / 4 < four.seconds < one.seconds / 2
+    with pytest.raises(crownhead.InputError, match="no machine has the memory"):
+        plan.forecast([_plan.Machine(2, 64 << 20)], 1e9)

@@ -54,6 +54,7 @@ def parser() -> argparse.ArgumentParser:
     add("--workers", type=positive, default=1, metavar="N", help="wait until the scheduler has this many")
     add("--threads", type=positive, metavar="N", help="the threads of each worker")
     add("--memory", metavar="SIZE", help="the most memory for each worker, such as 512M or 8G")
+    add("--scratch", metavar="DIR", help="shared storage for what workers hand over; default: among the tables")
     add("--retries", type=int, default=3, metavar="N", help="how often a unit that fails is tried again; default: 3")
     return parser
 
@@ -131,9 +132,8 @@ def run(args: argparse.Namespace) -> None:
         return
     with connect(args, ahead.memory_floor) as client:
         shared: dict[str, Any] = {"threads": args.threads, "memory": args.memory, "retries": args.retries}
-        report = cluster.build(
-            client, args.tables, args.variant, **selection, **shared, layout=args.layout, progress=progress()
-        )
+        files: dict[str, Any] = {"layout": args.layout, "scratch": args.scratch}
+        report = cluster.build(client, args.tables, args.variant, **selection, **shared, **files, progress=progress())
         if report.files:
             took = _native.format_time(report.seconds)
             print(f"{builder.title()} draughts: built {report.positions:,} positions in {took}")

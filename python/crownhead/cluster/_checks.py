@@ -12,8 +12,8 @@ from ..errors import ClusterError, ResourceError, StorageError
 from . import _worker
 
 
-def enlist(client: Client, directory: Path, memory: int | None) -> dict[str, Machine]:
-    """The workers by address, once all are known to run this release and to share `directory`."""
+def check_shared(client: Client, directory: Path) -> None:
+    """Fails unless all workers run this release, and can write to `directory`."""
     try:
         directory.mkdir(parents=True, exist_ok=True)
         marker = tempfile.TemporaryDirectory(prefix=".check-", dir=directory)
@@ -26,6 +26,11 @@ def enlist(client: Client, directory: Path, memory: int | None) -> dict[str, Mac
             raise ClusterError(f"the worker {address} cannot run crownhead {_native.RELEASE}: {fault}")
         if fault:
             raise ClusterError(f"the worker {address} {fault}")
+
+
+def enlist(client: Client, directory: Path, memory: int | None) -> dict[str, Machine]:
+    """The workers by address, once all are known to be fit for the work."""
+    check_shared(client, directory)
     client.register_plugin(_worker.DeclareResources(memory))
     machines: dict[str, Machine] = client.run(_worker.machine)
     if not machines:

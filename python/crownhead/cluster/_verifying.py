@@ -9,7 +9,7 @@ from distributed import Client
 from .. import _arguments
 from .._arguments import Directories, Names
 from .._building import Watcher, new_builder, select
-from .._plan import WAVE_UNITS, Plan, Unit, by_table
+from .._plan import Plan, Unit, by_table
 from .._upkeep import Verification
 from ..errors import DamagedTableError, NotCoveredError
 from . import _worker
@@ -17,6 +17,9 @@ from ._session import session
 from ._tally import tally
 
 __all__ = ["Verification", "verify"]
+
+# Dask's scheduler spends memory and time on every task, so it gets one wave at a time.
+WAVE_UNITS = 20_000
 
 
 def verify(

@@ -12,7 +12,7 @@ from distributed.core import Status
 from distributed.system import MEMORY_LIMIT
 
 from .. import _native
-from .._building import Worker, new_builder
+from .._building import check_release, new_builder
 from .._plan import Machine
 
 MEMORY = "MEMORY"
@@ -21,6 +21,9 @@ WHOLE_WORKER = "CROWNHEAD"
 """The Dask resource of which a worker has one."""
 # Dask pauses a worker at 80% of its limit, and a paused worker would never empty its cache.
 _SHARE_OF_LIMIT = 0.7
+
+Outputs = list[tuple[str, int]]
+"""Sections, each as the unit that makes it and its place among that unit's."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,12 @@ class Job:
     directories: tuple[Path, ...]
     variant: str
     threads: int | None
+    scratch: tuple[Path, int] | None = None
+    """Where sections are handed over, and what is to stay free on that disk."""
 
 
 _lock = threading.Lock()
-_solvers: WeakKeyDictionary[distributed.Worker, tuple[Job, Worker]] = WeakKeyDictionary()
+_solvers: WeakKeyDictionary[distributed.Worker, tuple[Job, _native.Worker]] = WeakKeyDictionary()
 _own_declarations: WeakKeyDictionary[distributed.Worker, float | None] = WeakKeyDictionary()
 
 
@@ -80,16 +85,15 @@ def machine(dask_worker: distributed.Worker) -> Machine:
     return Machine(dask_worker.state.nthreads, int(dask_worker.state.total_resources.get(MEMORY, 0)))
 
 
-def solver(job: Job, dask_worker: distributed.Worker) -> Worker:
+def solver(job: Job, dask_worker: distributed.Worker) -> _native.Worker:
     """This process's solver, which lives from task to task for the sake of its cache."""
     with _lock:
         if dask_worker not in _solvers or _solvers[dask_worker][0] != job:
             _solvers.pop(dask_worker, None)
             threads, memory = machine(dask_worker)
-            made = Worker(
-                job.directories, job.variant, threads=job.threads or threads, memory=memory, release=job.release
-            )
-            _solvers[dask_worker] = job, made
+            check_release(job.release)
+            builder = new_builder(job.directories, job.variant, job.threads or threads, memory)
+            _solvers[dask_worker] = job, _native.Worker(builder, job.scratch)
         return _solvers[dask_worker][1]
 
 
@@ -102,9 +106,18 @@ def drop_solver(dask_worker: distributed.Worker) -> None:
         _solvers.pop(dask_worker, None)
 
 
-def run_unit(job: Job, name: str, *_needs: object) -> int:
-    """The size of the unit's file. The needs are arguments only so that Dask waits for them."""
-    return solver(job, distributed.get_worker()).run(name) or 0
+def traffic(dask_worker: distributed.Worker) -> tuple[int, int]:
+    """The bytes of sections that its solver has restored, and unpacked."""
+    return _solvers[dask_worker][1].traffic()
+
+
+def run_unit(job: Job, name: str, outputs: Outputs, *_requests: object) -> None:
+    """Makes a unit and hands over its `outputs`. The requests are arguments only so that Dask waits for them."""
+    solver(job, distributed.get_worker()).run_for_others(name, outputs)
+
+
+def hand_over(job: Job, _name: str, outputs: Outputs) -> None:
+    solver(job, distributed.get_worker()).hand_over(outputs)
 
 
 def compact_table(job: Job, name: str) -> None:

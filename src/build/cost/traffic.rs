@@ -1,6 +1,7 @@
 //! What a build that is short of memory writes to scratch, and reads back from there.
 
 use super::model::sampled_units;
+use crate::build::rates::{self, PACK_SECONDS, UNPACK_SECONDS};
 use crate::index::{Balance, Cutter, Section};
 use crate::sections::held_bytes;
 use crate::solver::needs::{self, Rows, Window};
@@ -11,24 +12,32 @@ const BYTES_A_SECOND: f64 = 2e9;
 /// The cache holds what neighbouring units share only if it has room for the inputs of this many.
 const UNITS_IN_CACHE: f64 = 3.0;
 
-/// The results of `balance`, unpacked.
-fn unpacked_bytes(cutter: Cutter, balance: Balance) -> u128 {
+fn cells_of(cutter: Cutter, balance: Balance) -> u128 {
     let lanes = |slice| cutter.cuts(slice).iter().map(|cut| u128::from(cut.index.lanes())).product::<u128>();
-    held_bytes(balance.slices().map(lanes).sum(), Metric::Wld)
+    balance.slices().map(lanes).sum()
 }
 
-/// Roughly the most that a build of these `balances` has unpacked at once: all that captures lead to, and what still
-/// waits for a man's move.
-pub(crate) fn waiting_bytes(cutter: Cutter, balances: &[Balance]) -> u128 {
+fn packed_bytes(cutter: Cutter, balance: Balance) -> f64 {
+    rates::packed_bytes(cutter, balance, balance.positions(cutter.variant) as f64, cells_of(cutter, balance))
+}
+
+/// Roughly the most that a build of these `balances` has in scratch at once, beside a cache of so many bytes. What
+/// waits is all that captures lead to, and what a man's move has yet to read.
+pub(crate) fn scratch_bytes(cutter: Cutter, balances: &[Balance], cache_bytes: u128) -> f64 {
     let most_pieces = balances.iter().map(|balance| balance.pieces()).max();
     let (largest, smaller): (Vec<Balance>, Vec<Balance>) =
         balances.iter().partition(|balance| Some(balance.pieces()) == most_pieces);
-    let bytes = |&balance: &Balance| unpacked_bytes(cutter, balance);
-    smaller.iter().map(bytes).sum::<u128>() + largest.iter().map(bytes).max().unwrap_or(0) / 2
+    let waiting = |bytes: &dyn Fn(Balance) -> f64| {
+        let of_largest = largest.iter().copied().map(bytes).fold(0.0, f64::max);
+        smaller.iter().copied().map(bytes).sum::<f64>() + of_largest / 2.0
+    };
+    let unpacked = waiting(&|balance| held_bytes(cells_of(cutter, balance), Metric::Wld) as f64);
+    waiting(&|balance| packed_bytes(cutter, balance)) * (1.0 - cache_bytes as f64 / unpacked).max(0.0)
 }
 
-/// Roughly the seconds for which the results of `balance` wait for the disk, beside a cache of so many bytes.
-pub(crate) fn seconds(cutter: Cutter, balance: Balance, cache_bytes: u128) -> f64 {
+/// Roughly the seconds of a core and of the disk that scratch adds to the results of `balance`, beside a cache of so
+/// many bytes.
+pub(crate) fn seconds(cutter: Cutter, balance: Balance, cache_bytes: u128) -> [f64; 2] {
     let (units, _) = sampled_units(cutter, balance);
     let mut cells = 0.0;
     let mut missed = 0.0;
@@ -40,7 +49,13 @@ pub(crate) fn seconds(cutter: Cutter, balance: Balance, cache_bytes: u128) -> f6
         missed += read * (1.0 - cached).max(0.0);
         cells += unit.sections().map(|section| cutter.cells(section) as f64).sum::<f64>();
     }
-    unpacked_bytes(cutter, balance) as f64 * missed / cells / BYTES_A_SECOND
+    let times_read = missed / cells;
+    let times_written = times_read.min(1.0);
+    let unpacked = held_bytes(cells_of(cutter, balance), Metric::Wld) as f64;
+    [
+        unpacked * (times_read * UNPACK_SECONDS + times_written * PACK_SECONDS),
+        packed_bytes(cutter, balance) * times_read / BYTES_A_SECOND,
+    ]
 }
 
 /// The cells of the inputs of `section`, and about how many of them it reads.

@@ -1,245 +1,146 @@
-//! A build played out on paper. It tells Dask where each task's inputs will already be in memory, and it costs
-//! builds that nobody has run.
+//! A build on a cluster played out on paper, to cost those that nobody has run.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
-use std::ops::Range;
+use std::mem::take;
 
-use super::Graph;
-
-/// A task waits this many seconds for a host, to save one second of restoring its inputs on another.
-const LOYALTY: f64 = 2.0;
-/// A small build is played out up to this many times, varying each task's loyalty, and the quickest is taken.
-const MOST_TRIALS: usize = 600;
-/// The trials times the square of the tasks, since a larger build also has more inputs to a task.
-const TRIAL_WORK: usize = 12_000_000;
-/// How many of the hosts that made a task's inputs are considered for it.
-const MOST_CANDIDATES: usize = 3;
-
-/// A worker process.
-#[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
-pub struct Machine {
-    pub threads: usize,
-    pub memory_bytes: u64,
-}
+use super::dispatch::{Dispatch, Order};
+use super::host::{Effort, Host};
+use super::{Graph, Machine};
+use crate::build::rates::{PACK_SECONDS, UNPACK_SECONDS};
 
 /// How a build is expected to go.
 #[derive(Clone, Debug, Default)]
 #[doc(hidden)]
 pub struct Forecast {
-    /// For each wave, its nodes in the order in which they start, each with its machine.
-    pub waves: Vec<Vec<(usize, usize)>>,
     pub seconds: f64,
-    /// The time that cores spend bringing sections back from their files.
-    pub restore_seconds: f64,
+    /// The time of all cores, also for packing, unpacking and restoring.
+    pub core_seconds: f64,
+    /// What is brought back from tables and from scratch, as it is in memory.
+    pub restored_bytes: f64,
+    pub unpacked_bytes: f64,
     pub read_bytes: f64,
+    pub written_bytes: f64,
+    pub most_scratch_bytes: f64,
 }
 
 impl Forecast {
-    /// Plays out the `waves` of `graph`, one after another. Each task must fit one of `machines`.
-    pub fn new(graph: &Graph, waves: &[Range<usize>], machines: &[Machine]) -> Self {
-        let play = |loyalties: &[f64]| {
-            let mut simulation = Simulation {
-                graph,
-                loyalties,
-                hosts: machines.iter().map(|&machine| Host::new(machine, graph.sections.len())).collect(),
-                makers: vec![None; graph.nodes.len()],
-                running: BinaryHeap::new(),
-                forecast: Self::default(),
-            };
-            waves.iter().for_each(|wave| simulation.play(wave));
-            simulation.forecast
+    /// Each task of `graph` must fit one of `machines`. Each machine can read so many `bytes_a_second` from the shared
+    /// storage, and write as many.
+    pub fn new(graph: &Graph, machines: &[Machine], bytes_a_second: f64) -> Self {
+        let host = |&machine| Host::new(machine, bytes_a_second, graph.sections.len());
+        let mut simulation = Simulation {
+            graph,
+            dispatch: Dispatch::new(graph),
+            hosts: machines.iter().map(host).collect(),
+            is_saved: vec![false; graph.sections.len()],
+            scratch_bytes: 0.0,
+            forecast: Self::default(),
         };
-        let length = |forecast: &Self| forecast.seconds + forecast.restore_seconds / machines.len() as f64;
-        let mut loyalties = vec![LOYALTY; graph.nodes.len()];
-        let mut chance = fastrand::Rng::with_seed(0);
-        let mut best = play(&loyalties);
-        for _ in 1..(TRIAL_WORK / graph.nodes.len().max(1) / graph.nodes.len().max(1)).min(MOST_TRIALS) {
-            let vary =
-                |&kept: &f64| if chance.u8(..8) == 0 { LOYALTY * 8.0 * chance.f64().powi(2) } else { kept };
-            let varied: Vec<f64> = loyalties.iter().map(vary).collect();
-            let trial = play(&varied);
-            if length(&trial) <= length(&best) {
-                best = trial;
-                loyalties = varied;
-            }
-        }
-        best
-    }
-}
-
-struct Host {
-    machine: Machine,
-    free: Machine,
-    queue: BTreeSet<usize>,
-    /// The seconds of its queued and running tasks.
-    backlog: f64,
-    /// The bytes that have entered its cache.
-    loaded: u64,
-    /// By section, what `loaded` will be when it is dropped. This stands in for the order of last use.
-    expiry: Vec<u64>,
-}
-
-impl Host {
-    fn new(machine: Machine, sections: usize) -> Self {
-        Self {
-            machine,
-            free: machine,
-            queue: BTreeSet::new(),
-            backlog: 0.0,
-            loaded: 0,
-            expiry: vec![0; sections],
-        }
-    }
-
-    fn holds(&self, section: usize) -> bool {
-        self.expiry[section] > self.loaded
-    }
-
-    /// About half of the memory is cache, and the rest is the running tasks' own.
-    fn touch(&mut self, section: usize) {
-        self.expiry[section] = self.loaded + self.machine.memory_bytes / 2;
-    }
-
-    /// The threads that a task of this size gets: one, and those of the tasks that it leaves no memory for.
-    fn threads_for(&self, memory_bytes: u64) -> usize {
-        let threads = self.machine.threads as f64 * memory_bytes as f64 / self.machine.memory_bytes as f64;
-        (threads.round() as usize).clamp(1, self.free.threads)
-    }
-
-    fn has_room(&self, memory_bytes: u64) -> bool {
-        self.free.threads > 0 && self.free.memory_bytes >= memory_bytes
+        simulation.dispatch.share_out(graph, machines, &[]);
+        simulation.play();
+        simulation.forecast
     }
 }
 
 struct Simulation<'a> {
     graph: &'a Graph,
-    /// By node: see [`LOYALTY`].
-    loyalties: &'a [f64],
+    dispatch: Dispatch,
     hosts: Vec<Host>,
-    /// By node, the host that started it.
-    makers: Vec<Option<usize>>,
-    /// The end in microseconds, the node and its threads.
-    running: BinaryHeap<Reverse<(u64, usize, usize)>>,
+    /// By section, whether it is in scratch.
+    is_saved: Vec<bool>,
+    scratch_bytes: f64,
     forecast: Forecast,
 }
 
 impl Simulation<'_> {
-    fn play(&mut self, wave: &Range<usize>) {
-        let nodes = &self.graph.nodes;
-        let mut unmet = vec![0; wave.len()];
-        let mut dependants = vec![Vec::new(); wave.len()];
-        for node in wave.clone().filter(|&node| !nodes[node].is_built) {
-            let needs = self.graph.needs(node, wave.start);
-            needs.iter().for_each(|need| dependants[need - wave.start].push(node));
-            unmet[node - wave.start] = needs.len();
-            if needs.is_empty() {
-                self.assign(node);
-            }
-        }
-        self.forecast.waves.push(Vec::new());
+    fn play(&mut self) {
         loop {
-            self.start_all();
-            let Some(Reverse((end, node, threads))) = self.running.pop() else { return };
-            self.forecast.seconds = end as f64 / 1e6;
-            let host = &mut self.hosts[self.makers[node].expect("it was started")];
-            host.free.threads += threads;
-            host.free.memory_bytes += nodes[node].cost.memory_bytes;
-            host.backlog -= nodes[node].cost.seconds;
-            for &dependant in &dependants[node - wave.start] {
-                unmet[dependant - wave.start] -= 1;
-                if unmet[dependant - wave.start] == 0 {
-                    self.assign(dependant);
-                }
+            (0..self.hosts.len()).for_each(|host| self.fill(host));
+            let changes = self.hosts.iter().map(|host| host.next_change).enumerate();
+            let next = changes.filter(|(_, time)| time.is_finite()).min_by(|a, b| a.1.total_cmp(&b.1));
+            let Some((host, now)) = next else { return };
+            self.forecast.seconds = now;
+            self.hosts[host].step().into_iter().for_each(|node| self.finish(node));
+        }
+    }
+
+    fn fill(&mut self, host: usize) {
+        while let Some((running, memory_bytes)) = self.hosts[host].room()
+            && let Some(order) = self.dispatch.next(self.graph, host, running, memory_bytes)
+        {
+            self.start(order, host);
+        }
+    }
+
+    fn finish(&mut self, node: usize) {
+        for section in self.dispatch.finish(self.graph, node) {
+            self.hosts.iter_mut().for_each(|host| host.forget(section));
+            if take(&mut self.is_saved[section]) {
+                self.scratch_bytes -= self.graph.sections[section].packed_bytes.unwrap_or(0.0);
             }
         }
     }
 
-    /// Queues `node` where it would end soonest: on a host that made an input, or on the least busy.
-    fn assign(&mut self, node: usize) {
+    fn start(&mut self, Order { node, handed_over, requests }: Order, host: usize) {
         let graph = self.graph;
-        let hosts = &self.hosts;
-        let cost = self.graph.nodes[node].cost;
-        let fits = |&host: &usize| hosts[host].machine.memory_bytes >= cost.memory_bytes;
-        let wait = |host: usize| hosts[host].backlog / hosts[host].machine.threads as f64;
-        let least_busy = (0..hosts.len()).filter(fits).min_by(|&a, &b| wait(a).total_cmp(&wait(b)));
-        let makers = graph.near_inputs(node).filter_map(|section| self.makers[graph.sections[section].node]);
-        let mut makers: Vec<usize> = makers.filter(fits).collect();
-        makers.sort_unstable();
-        let mut shares: Vec<&[usize]> = makers.chunk_by(usize::eq).collect();
-        shares.sort_by_key(|share| Reverse(share.len()));
-        let candidates: BTreeSet<usize> =
-            shares.iter().take(MOST_CANDIDATES).map(|share| share[0]).chain(least_busy).collect();
-        let delay = |host: usize| {
-            let missing = graph.inputs(node).filter(|&section| !hosts[host].holds(section));
-            let restoring: f64 = missing.map(|section| graph.sections[section].restore_seconds).sum();
-            (wait(host) + self.loyalties[node] * restoring, host)
-        };
-        let best = candidates.into_iter().map(delay).min_by(|a, b| a.0.total_cmp(&b.0));
-        let host = &mut self.hosts[best.expect("each task fits a machine").1];
-        host.queue.insert(node);
-        host.backlog += cost.seconds;
-    }
-
-    /// Starts what the hosts have queued. Then those with room take from the longest queue, as Dask has them do.
-    fn start_all(&mut self) {
-        let cost = |node: usize| self.graph.nodes[node].cost;
-        for host in 0..self.hosts.len() {
-            while let Some(&node) = self.hosts[host].queue.first()
-                && self.hosts[host].has_room(cost(node).memory_bytes)
-            {
-                self.start(node, host, host);
-            }
+        let cost = graph.nodes[node].cost;
+        let written_bytes = cost.output_bytes as f64;
+        let mut effort = Effort { core_seconds: cost.seconds, written_bytes, ..Effort::default() };
+        for (holder, sections) in requests {
+            let mut help = Effort::default();
+            sections.into_iter().for_each(|section| self.save(section, &mut help));
+            effort.idle_seconds = effort.idle_seconds.max(self.hosts[holder].seconds_for(help));
+            self.add(holder, None, 0, help);
         }
-        let longest =
-            |hosts: &[Host]| (0..hosts.len()).max_by_key(|&host| hosts[host].queue.len()).unwrap_or(0);
-        let mut victim = longest(&self.hosts);
-        for thief in 0..self.hosts.len() {
-            while self.hosts[thief].queue.is_empty()
-                && let Some(&node) = self.hosts[victim].queue.last()
-                && self.hosts[thief].has_room(cost(node).memory_bytes)
-            {
-                self.start(node, victim, thief);
-                victim = longest(&self.hosts);
-            }
-        }
-    }
-
-    fn start(&mut self, node: usize, queued_on: usize, host: usize) {
-        let graph = self.graph;
-        let cost = self.graph.nodes[node].cost;
-        self.hosts[queued_on].queue.remove(&node);
-        self.hosts[queued_on].backlog -= cost.seconds;
-        self.makers[node] = Some(host);
-        let restoring: f64 = graph.inputs(node).map(|section| self.fetch(section, host)).sum();
-        self.forecast.restore_seconds += restoring;
-        self.forecast.waves.last_mut().expect("a wave is being played").push((node, host));
-        let host = &mut self.hosts[host];
+        graph.inputs(node).for_each(|section| self.fetch(section, host, &mut effort));
         for &section in &graph.nodes[node].outputs {
-            host.loaded += graph.sections[section].held_bytes;
-            host.touch(section);
+            self.hosts[host].keep(section, graph.sections[section].held_bytes);
         }
-        let threads = host.threads_for(cost.memory_bytes);
-        host.free.threads -= threads;
-        host.free.memory_bytes -= cost.memory_bytes;
-        host.backlog += cost.seconds;
-        let end = self.forecast.seconds + (cost.seconds + restoring) / threads as f64;
-        self.running.push(Reverse(((end * 1e6).ceil() as u64, node, threads)));
+        handed_over.into_iter().for_each(|section| self.save(section, &mut effort));
+        while let Some(section) = self.hosts[host].evict() {
+            self.save(section, &mut effort);
+        }
+        self.add(host, Some(node), cost.memory_bytes, effort);
     }
 
-    /// The seconds that `host` takes to get `section` into memory, with the smaller ones that this takes.
-    fn fetch(&mut self, section: usize, host: usize) -> f64 {
+    fn add(&mut self, host: usize, node: Option<usize>, memory_bytes: u64, effort: Effort) {
+        self.hosts[host].start(self.forecast.seconds, node, memory_bytes, effort);
+        self.forecast.core_seconds += effort.core_seconds;
+        self.forecast.read_bytes += effort.read_bytes;
+        self.forecast.written_bytes += effort.written_bytes;
+    }
+
+    /// Gets `section` into the memory of `host`, with any others that this takes.
+    fn fetch(&mut self, section: usize, host: usize, effort: &mut Effort) {
         let graph = self.graph;
-        let stored = &self.graph.sections[section];
-        let mut seconds = 0.0;
-        if !self.hosts[host].holds(section) {
-            seconds = stored.restore_seconds
-                + graph.captures(section).map(|next| self.fetch(next, host)).sum::<f64>();
-            self.forecast.read_bytes += stored.file_bytes;
-            self.hosts[host].loaded += stored.held_bytes;
+        let stored = &graph.sections[section];
+        let held_bytes = stored.held_bytes as f64;
+        match stored.packed_bytes.filter(|_| self.is_saved[section]) {
+            _ if self.hosts[host].holds(section) => {}
+            Some(bytes) => {
+                effort.read_bytes += bytes;
+                effort.core_seconds += held_bytes * UNPACK_SECONDS;
+                self.forecast.unpacked_bytes += held_bytes;
+            }
+            None => {
+                effort.read_bytes += stored.file_bytes;
+                effort.core_seconds += stored.restore_seconds;
+                self.forecast.restored_bytes += held_bytes;
+                graph.sources(section).for_each(|source| self.fetch(source, host, effort));
+                self.save(section, effort);
+            }
         }
-        self.hosts[host].touch(section);
-        seconds
+        self.hosts[host].keep(section, stored.held_bytes);
+    }
+
+    /// Puts `section` into scratch, if it is wanted there.
+    fn save(&mut self, section: usize, effort: &mut Effort) {
+        let stored = &self.graph.sections[section];
+        let is_wanted = self.dispatch.frontier.will_read(section) && !self.is_saved[section];
+        let Some(bytes) = stored.packed_bytes.filter(|_| is_wanted) else { return };
+        self.is_saved[section] = true;
+        effort.core_seconds += stored.held_bytes as f64 * PACK_SECONDS;
+        effort.written_bytes += bytes;
+        self.scratch_bytes += bytes;
+        self.forecast.most_scratch_bytes = self.forecast.most_scratch_bytes.max(self.scratch_bytes);
     }
 }

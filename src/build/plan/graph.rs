@@ -1,16 +1,17 @@
 //! The tasks of a build and the sections that they read, numbered so that they can be walked many times over.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::Output;
 use super::tasks::{Plan, TaskCost, positions};
-use crate::build::rates::{RESTORE_SHARE, rates};
+use crate::build::rates::{RESTORE_SHARE, packed_bytes, rates};
 use crate::build::{BuildError, Builder, Task};
 use crate::index::{Cutter, Section, Slice};
-use crate::sections::held_bytes;
-use crate::solver::needs::{self, Window};
+use crate::sections::{Read, held_bytes};
+use crate::solver::folded::is_folded;
+use crate::solver::needs::{self, Rows, Window};
 use crate::store::{Metric, UnitFile};
 
 /// A rectangle of section numbers.
@@ -36,7 +37,7 @@ pub struct Node {
     pub task: Task,
     pub cost: TaskCost,
     pub is_built: bool,
-    /// The sections that it solves.
+    /// The sections that it has in memory when it ends.
     pub(super) outputs: Vec<usize>,
     /// Its inputs, apart from those that its captures lead to.
     near: Vec<Span>,
@@ -46,33 +47,41 @@ pub struct Node {
     results: Option<usize>,
 }
 
+/// A section, or its rows for crownings, which are numbered apart.
 #[derive(Debug)]
 pub(super) struct Stored {
+    pub read: Read,
     pub node: usize,
     pub held_bytes: u64,
+    /// What it takes in scratch, if it can go there.
+    pub packed_bytes: Option<f64>,
+    /// What restoring it takes of its file, of a core, and of other sections.
     pub file_bytes: f64,
     pub restore_seconds: f64,
-    captures: Vec<Span>,
+    sources: Vec<Span>,
 }
 
 /// Every task of a build, built or not, each after those that it needs.
 #[derive(Debug)]
 #[doc(hidden)]
 pub struct Graph {
+    pub(super) cutter: Cutter,
     pub nodes: Vec<Node>,
     pub(super) sections: Vec<Stored>,
+    /// The unbuilt nodes up to the last one that a built node needs, in order.
+    gaps: Vec<usize>,
 }
 
 /// Numbers sections slice by slice, and within a slice row by row.
 struct Numbering {
     cutter: Cutter,
     /// The first number of each slice, and the length of its rows.
-    slices: HashMap<(Slice, Metric), [u32; 2]>,
+    slices: HashMap<(Slice, Metric, Rows), [u32; 2]>,
 }
 
 impl Numbering {
-    fn span(&self, window: &Window, metric: Metric) -> Span {
-        let [first, stride] = self.slices[&(window.slice, metric)];
+    fn span(&self, window: &Window, metric: Metric, rows: Rows) -> Span {
+        let [first, stride] = self.slices[&(window.slice, metric, rows)];
         let Window { mover_parts, foe_parts, .. } = window;
         Span {
             first: first + mover_parts.start as u32 * stride + foe_parts.start as u32,
@@ -82,26 +91,29 @@ impl Numbering {
         }
     }
 
-    fn number(&self, section: Section, metric: Metric) -> usize {
-        self.span(&Window::of(section), metric).first as usize
+    fn number(&self, Read((section, metric), rows): Read) -> usize {
+        self.span(&Window::of(section), metric, rows).first as usize
     }
 
     fn node(&self, plan: &Plan, tasks: &[Task], task: Task) -> Node {
+        let cutter = self.cutter;
         let own = || task.unit.sections();
         let metric = task.input_metric();
-        let man_moves = own().flat_map(|section| needs::of_man_moves(self.cutter, section)).flatten();
-        let man_moves = man_moves.filter(|window| window.slice.is_stored_in(self.cutter.variant));
-        let results = own().filter(|_| task.reads_own_results()).map(Window::of);
+        let man_moves =
+            own().flat_map(|section| needs::of_man_moves(cutter, section).into_iter().zip(Rows::BOTH));
+        let man_moves = man_moves.filter_map(|(window, rows)| {
+            Some(self.span(&window.filter(|window| window.slice.is_stored_in(cutter.variant))?, metric, rows))
+        });
+        let results = own().filter(|_| task.reads_own_results());
+        let results = results.map(|section| self.span(&Window::of(section), Metric::Wld, Rows::All));
+        let is_kept = !(task.metric == Metric::Wld && is_folded(cutter, task.unit.balance));
         Node {
             task,
             cost: plan.cost(task),
             is_built: plan.tasks.binary_search(&task).is_err(),
-            outputs: own().map(|section| self.number(section, task.metric)).collect(),
-            near: man_moves
-                .map(|window| self.span(&window, metric))
-                .chain(results.map(|window| self.span(&window, Metric::Wld)))
-                .collect(),
-            captures_of: own().map(|section| self.number(section, metric)).collect(),
+            outputs: task.outputs().filter(|_| is_kept).map(|read| self.number(read)).collect(),
+            near: man_moves.chain(results).collect(),
+            captures_of: own().map(|section| self.number((section, metric).into())).collect(),
             results: tasks
                 .binary_search(&Task { metric: Metric::Wld, ..task })
                 .ok()
@@ -109,26 +121,31 @@ impl Numbering {
         }
     }
 
-    fn stored(&self, tasks: &[Task], section: Section, metric: Metric) -> Stored {
+    fn stored(&self, tasks: &[Task], read @ Read((section, metric), rows): Read) -> Stored {
         let cutter = self.cutter;
         let task = Task { unit: section.unit(), metric };
         let (seconds, bytes) = rates(cutter, task.unit.balance, metric);
-        let positions = positions(cutter, section);
-        Stored {
+        let cells = Window::of(section).cells_in(cutter, rows);
+        let positions = positions(cutter, section) * cells as f64 / cutter.cells(section) as f64;
+        let whole = Stored {
+            read,
             node: tasks.binary_search(&task).expect("a build has every unit of its balances"),
-            // Nothing reads dtc, so it is never held.
-            held_bytes: if metric == Metric::Dtc {
-                0
-            } else {
-                held_bytes(cutter.cells(section), metric) as u64
-            },
+            held_bytes: held_bytes(cells, metric) as u64,
+            packed_bytes: metric
+                .has_results()
+                .then(|| packed_bytes(cutter, task.unit.balance, positions, cells)),
             file_bytes: positions * bytes,
             restore_seconds: positions * seconds * RESTORE_SHARE,
-            captures: needs::capture_windows(cutter, section)
+            sources: needs::capture_windows(cutter, section)
                 .filter(|window| window.slice.is_stored_in(cutter.variant))
-                .map(|window| self.span(&window, metric))
+                .map(|window| self.span(&window, metric, Rows::All))
                 .collect(),
+        };
+        if rows == Rows::All || cutter.is_oversize(task.unit.balance) {
+            return whole;
         }
+        let sources = vec![self.span(&Window::of(section), metric, Rows::All)];
+        Stored { file_bytes: 0.0, restore_seconds: 0.0, sources, ..whole }
     }
 }
 
@@ -144,81 +161,73 @@ impl Graph {
         tasks.sort_unstable();
         tasks.dedup();
         let mut numbering = Numbering { cutter: plan.cutter, slices: HashMap::new() };
-        let mut sections = Vec::new();
+        let mut reads = Vec::new();
         for task in tasks.iter().filter(|task| task.unit.parts == [0, 0]) {
-            for slice in task.unit.balance.slices() {
-                let [rows, columns] = plan.cutter.cuts(slice).map(|cut| cut.parts());
-                numbering.slices.insert((slice, task.metric), [sections.len() as u32, columns as u32]);
+            for Read((Section { slice, .. }, metric), rows) in task.outputs() {
+                let [mover_parts, columns] = plan.cutter.cuts(slice).map(|cut| cut.parts());
+                numbering.slices.insert((slice, metric, rows), [reads.len() as u32, columns as u32]);
                 let section = |at| Section { slice, mover_part: at / columns, foe_part: at % columns };
-                sections.extend((0..rows * columns).map(|at| (section(at), task.metric)));
+                reads.extend((0..mover_parts * columns).map(|at| Read((section(at), metric), rows)));
             }
         }
-        Ok(Self {
+        let graph = Self {
+            cutter: plan.cutter,
             nodes: tasks.par_iter().map(|&task| numbering.node(&plan, &tasks, task)).collect(),
-            sections: sections
-                .par_iter()
-                .map(|&(section, metric)| numbering.stored(&tasks, section, metric))
-                .collect(),
-        })
+            sections: reads.par_iter().map(|&read| numbering.stored(&tasks, read)).collect(),
+            gaps: Vec::new(),
+        };
+        Ok(Self { gaps: graph.find_gaps(), ..graph })
+    }
+
+    fn find_gaps(&self) -> Vec<usize> {
+        let built = (0..self.nodes.len()).into_par_iter().filter(|&node| self.nodes[node].is_built);
+        let end = built.filter_map(|node| self.needs(node).pop()).max().map_or(0, |last| last + 1);
+        self.unbuilt().take_while(|&node| node < end).collect()
+    }
+
+    pub(super) fn unbuilt(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.nodes.len()).filter(|&node| !self.nodes[node].is_built)
+    }
+
+    /// How workers know `section`.
+    pub(super) fn output(&self, section: usize) -> Output {
+        let Stored { node, read, .. } = self.sections[section];
+        let task = self.nodes[node].task;
+        Output { task, place: task.outputs().position(|output| output == read).expect("its task makes it") }
     }
 
     /// The sections that restoring `section` reads.
-    pub(super) fn captures(&self, section: usize) -> impl Iterator<Item = usize> + '_ {
-        self.sections[section].captures.iter().flat_map(Span::sections)
-    }
-
-    /// The inputs of `node` that have as many pieces as it has.
-    pub(super) fn near_inputs(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
-        let sections = self.nodes[node].near.iter().flat_map(Span::sections);
-        sections.filter(move |&section| self.sections[section].node != node)
+    pub(super) fn sources(&self, section: usize) -> impl Iterator<Item = usize> + '_ {
+        self.sections[section].sources.iter().flat_map(Span::sections)
     }
 
     /// The sections that `node` reads. Some come twice.
     pub(super) fn inputs(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
-        let captures = self.nodes[node].captures_of.iter().flat_map(|&section| self.captures(section));
-        self.near_inputs(node).chain(captures)
+        let Node { near, captures_of, .. } = &self.nodes[node];
+        let near =
+            near.iter().flat_map(Span::sections).filter(move |&section| self.sections[section].node != node);
+        near.chain(captures_of.iter().flat_map(|&section| self.sources(section)))
     }
 
-    /// The unbuilt nodes from `first` on that `node` needs, in order.
-    pub fn needs(&self, node: usize, first: usize) -> Vec<usize> {
-        let all =
-            self.inputs(node).map(|section| self.sections[section].node).chain(self.nodes[node].results);
-        let mut needs: Vec<usize> = all.filter(|&need| need >= first && !self.nodes[need].is_built).collect();
+    /// The unbuilt nodes that `node` waits for, in order.
+    pub fn needs(&self, node: usize) -> Vec<usize> {
+        // Restoring a built section reads all that it was built from, where a deleted file leaves a gap that no
+        // task's inputs show. So gaps are filled first, and in turn.
+        let gap = self.gaps.iter().copied().rfind(|&gap| gap < node);
+        let makers = self.inputs(node).map(|section| self.sections[section].node);
+        let all = makers.chain(self.nodes[node].results).chain(gap);
+        let mut needs: Vec<usize> = all.filter(|&need| !self.nodes[need].is_built).collect();
         needs.sort_unstable();
         needs.dedup();
         needs
     }
 
-    /// Cuts the nodes into runs with at most `most_tasks` unbuilt ones, and about `most_edges` needs among those.
-    pub fn waves(&self, most_tasks: usize, most_edges: usize) -> Vec<Range<usize>> {
-        let mut waves = Vec::<Range<usize>>::new();
-        let mut tasks = 0;
-        let mut edges = 0;
-        // Restoring a built section reads all that it was built from, where a deleted file leaves a gap that no
-        // task's needs show. So each task is a wave of its own until the last gap is filled.
-        let built = (0..self.nodes.len()).into_par_iter().filter(|&node| self.nodes[node].is_built);
-        let in_turn = built.filter_map(|node| self.needs(node, 0).pop()).max().map_or(0, |last| last + 1);
-        for node in (0..self.nodes.len()).filter(|&node| !self.nodes[node].is_built) {
-            let has_room = tasks < most_tasks && edges < most_edges;
-            if let Some(wave) = waves.last_mut().filter(|wave| has_room && wave.start >= in_turn) {
-                tasks += 1;
-                edges += self.needs(node, wave.start).len();
-                wave.end = node + 1;
-            } else {
-                tasks = 1;
-                edges = 0;
-                waves.push(node..node + 1);
-            }
-        }
-        waves
-    }
-
     /// The longest chain of unbuilt tasks, in seconds, each on one core with its inputs in memory.
     pub fn critical_path(&self) -> f64 {
         let mut ends = vec![0.0; self.nodes.len()];
-        for (at, node) in self.nodes.iter().enumerate().filter(|(_, node)| !node.is_built) {
-            ends[at] =
-                self.needs(at, 0).iter().map(|&need| ends[need]).fold(0.0, f64::max) + node.cost.seconds;
+        for node in self.unbuilt() {
+            let start = self.needs(node).iter().map(|&need| ends[need]).fold(0.0, f64::max);
+            ends[node] = start + self.nodes[node].cost.seconds;
         }
         ends.into_iter().fold(0.0, f64::max)
     }

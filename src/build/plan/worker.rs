@@ -12,7 +12,7 @@ use crate::build::cost::{self, BASE_BYTES, Model};
 use crate::build::make::make;
 use crate::build::{BuildError, Builder, Task, files, lists};
 use crate::matrix::Recycling;
-use crate::sections::{Read, Sections};
+use crate::sections::{Read, Scratch, Sections, SharedScratch, Traffic};
 use crate::store::{TableError, UnitFile};
 
 /// Where workers write files before naming them. A local build, which clears its own leftovers, does not look here.
@@ -21,6 +21,20 @@ const SCRATCH: &str = ".scratch";
 const WRITE_ATTEMPTS: usize = 5;
 /// The sections of this many past tasks stay in memory, as far as there is room.
 const REMEMBERED_TASKS: usize = 1024;
+/// The place in the cache's plan of what is about to be handed over. Tasks have later ones.
+const HANDING_OVER: usize = 0;
+
+/// A section, or its rows for crownings, by its place among those that its task makes.
+#[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
+pub struct Output {
+    pub task: Task,
+    pub place: usize,
+}
+
+fn reads_of(outputs: &[Output]) -> Vec<Read> {
+    outputs.iter().filter_map(|output| output.task.outputs().nth(output.place)).collect()
+}
 
 /// Runs the tasks of a [`Plan`](super::Plan), from any number of threads. It keeps the sections that it solved or
 /// read lately, so one worker is much quicker on related tasks than a new one for each.
@@ -67,6 +81,13 @@ impl Worker {
         })
     }
 
+    /// Has it read what other workers put into `scratch`, and put there what it restores or has no memory for.
+    #[doc(hidden)]
+    pub fn sharing(mut self, scratch: SharedScratch) -> Self {
+        self.sections.cache.scratch = Some(Scratch::join(self.sections.cutter(), scratch));
+        self
+    }
+
     /// The task that makes the file called `name`, such as `2K1Mv1K1M.0-0.wld`.
     pub fn task(&self, name: &str) -> Result<Task, BuildError> {
         let parsed = self.sections.directory.parse_name(name.trim());
@@ -94,16 +115,48 @@ impl Worker {
         if !directory.cutter.has(task.unit) {
             return Err(BuildError::NoSuchTask(task.to_string()));
         }
-        if path.exists() {
+        let bytes = if path.exists() {
             UnitFile::open(directory, task.unit, task.metric)?.check()?;
-            return Ok(None);
-        }
-        let inputs = task.inputs(directory.cutter);
-        task.needs(directory.cutter, &inputs).into_iter().try_for_each(|need| self.require(need))?;
+            None
+        } else {
+            Some(self.make(task, &path)?)
+        };
+        self.release_finished(task);
+        Ok(bytes)
+    }
+
+    fn make(&self, task: Task, path: &Path) -> Result<u64, BuildError> {
+        let cutter = self.sections.cutter();
+        let inputs = task.inputs(cutter);
+        task.needs(cutter, &inputs).into_iter().try_for_each(|need| self.require(need))?;
         let _reservation = self.reserve(task, task.reads(&inputs))?;
         let bytes = self.pool.install(|| make(&self.sections, task, None))?;
-        self.store(&path, &bytes)?;
-        Ok(Some(bytes.len() as u64))
+        self.store(path, &bytes)?;
+        Ok(bytes.len() as u64)
+    }
+
+    /// Runs `task`, and then hands over these of its `outputs`.
+    #[doc(hidden)]
+    pub fn run_for_others(&self, task: Task, outputs: &[Output]) -> Result<Option<u64>, BuildError> {
+        let reads = reads_of(outputs);
+        self.sections.cache.expect(HANDING_OVER, &reads);
+        let outcome = self.run(task).inspect(|_| self.hand_over(outputs));
+        self.sections.cache.release(HANDING_OVER, &reads);
+        outcome
+    }
+
+    /// Puts those of `outputs` that it has in memory into the shared scratch.
+    #[doc(hidden)]
+    pub fn hand_over(&self, outputs: &[Output]) {
+        for read in reads_of(outputs) {
+            self.pool.install(|| self.sections.cache.hand_over(read));
+        }
+    }
+
+    /// What it has brought back so far.
+    #[doc(hidden)]
+    pub fn traffic(&self) -> Traffic {
+        self.sections.cache.traffic()
     }
 
     /// Says which tasks it is likely to run next, in order, so that it keeps what they read and no more. Fresh memory
@@ -111,7 +164,7 @@ impl Worker {
     pub fn foresee(&self, tasks: &[Task]) {
         let Sections { cache, directory, .. } = &self.sections;
         let mut load = self.load();
-        let first = load.foreseen.last().map_or(0, |&(place, ..)| place + 1);
+        let first = load.foreseen.last().map_or(HANDING_OVER, |&(place, ..)| place) + 1;
         let foreseen = (first..)
             .zip(tasks)
             .map(|(place, &task)| (place, task, task.reads(&task.inputs(directory.cutter))));
@@ -166,13 +219,8 @@ impl Worker {
         cache.allow(
             cost::usable(self.memory).saturating_sub(load.working_bytes).try_into().unwrap_or(u64::MAX),
         );
-        if let Some(at) = load.foreseen.iter().position(|&(_, foreseen, _)| foreseen == task) {
-            // Earlier ones may have been run by other workers.
-            for (place, _, reads) in
-                load.foreseen.extract_if(..at, |(_, earlier, _)| self.file(*earlier).exists())
-            {
-                cache.release(place, &reads);
-            }
+        // What a helper reads is in the shared scratch already, and is not worth keeping.
+        if cache.scratch.is_some() || load.foreseen.iter().any(|&(_, foreseen, _)| foreseen == task) {
             return Ok(Reservation(self, footprint.working));
         }
         // The cache keeps what its plan reads soonest. For a task that was not foreseen, it gets the past, backwards.
@@ -186,6 +234,15 @@ impl Worker {
             cache.release(place, &reads);
         }
         Ok(Reservation(self, footprint.working))
+    }
+
+    /// Stops foreseeing `task`, and any at the head of the list that other workers have run.
+    fn release_finished(&self, task: Task) {
+        let foreseen = &mut self.load().foreseen;
+        let done = foreseen.iter().take_while(|&&(_, first, _)| self.file(first).exists()).count();
+        let mut finished: Vec<_> = foreseen.drain(..done).collect();
+        finished.extend(foreseen.extract_if(.., |(_, foreseen, _)| *foreseen == task));
+        finished.iter().for_each(|(place, _, reads)| self.sections.cache.release(*place, reads));
     }
 
     fn store(&self, path: &Path, bytes: &[u8]) -> Result<(), BuildError> {
