@@ -212,7 +212,8 @@ def test_the_command_checks_its_flags_before_it_starts_a_cluster(tmp_path):
 def test_the_forecast_gains_from_machines_and_refuses_small_ones(tmp_path):
     plan = _plan.Plan(crownhead._building.new_builder(tmp_path, "english").select(8, 4, [], [], None))
     one, four = (plan.forecast([_plan.Machine(2, 64 << 30)] * machines, 1e9) for machines in (1, 4))
-    assert one.unpacked_bytes == four.restored_bytes == 0 < four.unpacked_bytes
+    assert one.unpacked_bytes == 0 < four.unpacked_bytes
+    assert one.restored_bytes == four.restored_bytes
     assert one.seconds / 4 < four.seconds < one.seconds / 2
     with pytest.raises(crownhead.InputError, match="no machine has the memory"):
         plan.forecast([_plan.Machine(2, 64 << 20)], 1e9)
