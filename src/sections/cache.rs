@@ -21,6 +21,8 @@ struct Entry {
     form: Form,
     /// The tasks that may yet finish before it stops counting as wanted, whatever the plan says.
     lingers: usize,
+    /// What [`State::uses`] was when it was last read.
+    last_use: u64,
 }
 
 /// The bytes of results, as they are in memory, that have been brought back from tables and from scratch.
@@ -39,6 +41,9 @@ struct State {
     allowed_bytes: u64,
     /// The place of the task that finished last.
     reached: usize,
+    uses: u64,
+    /// Whether tasks may start far out of the order of their places, which then say little of when they will.
+    is_unordered: bool,
     traffic: Traffic,
 }
 
@@ -50,19 +55,22 @@ pub(crate) struct SectionCache {
 }
 
 impl SectionCache {
+    /// That of a worker in a cluster, whose tasks wait for other machines. Of the sections that are still needed, it drops
+    /// the one that was read longest ago.
+    pub fn unordered(scratch: Scratch) -> Self {
+        Self { state: Mutex::new(State { is_unordered: true, ..State::default() }), scratch: Some(scratch) }
+    }
+
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn get<T: Any + Send + Sync>(&self, read: impl Into<Read>, form: Form) -> Option<Arc<T>> {
-        self.state()
-            .entries
-            .get(&read.into())
-            .filter(|entry| entry.form >= form)?
-            .values
-            .clone()
-            .downcast()
-            .ok()
+        let State { entries, uses, .. } = &mut *self.state();
+        let entry = entries.get_mut(&read.into()).filter(|entry| entry.form >= form)?;
+        *uses += 1;
+        entry.last_use = *uses;
+        entry.values.clone().downcast().ok()
     }
 
     /// Notes that `input` was read to restore another section.
@@ -80,7 +88,8 @@ impl SectionCache {
         let values = Arc::new(values);
         let mut state = self.state();
         if state.entries.get(&read).is_none_or(|entry| entry.form <= form) {
-            state.entries.insert(read, Entry { values: values.clone(), bytes, form, lingers: 0 });
+            let entry = Entry { values: values.clone(), bytes, form, lingers: 0, last_use: state.uses };
+            state.entries.insert(read, entry);
         }
         self.trim(state);
         values
@@ -182,7 +191,11 @@ impl State {
             let planned = self.readers.get(read).and_then(BTreeSet::first).copied();
             let guessed = (entry.lingers > 0)
                 .then(|| self.reached.saturating_add(LINGERING_TASKS * 3 / 2 - entry.lingers));
-            planned.into_iter().chain(guessed).min().unwrap_or(usize::MAX)
+            match planned.into_iter().chain(guessed).min() {
+                None => u64::MAX,
+                Some(_) if self.is_unordered => self.uses - entry.last_use,
+                Some(place) => place as u64,
+            }
         };
         let idle = self.entries.iter().filter(|(_, entry)| Arc::strong_count(&entry.values) == 1);
         let mut idle: Vec<_> =

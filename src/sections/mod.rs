@@ -17,6 +17,7 @@ mod results;
 mod saved;
 mod scratch;
 
+pub(crate) use cache::SectionCache;
 pub use cache::Traffic;
 pub use digest::Digest;
 pub(crate) use input::{Form, Input, Read, held_bytes};

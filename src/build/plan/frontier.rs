@@ -4,6 +4,9 @@ use rayon::prelude::*;
 
 use super::Graph;
 
+/// The needs of all nodes together would take several times the memory of the rest.
+const NODES_AT_ONCE: usize = 4096;
+
 #[derive(Debug)]
 pub(super) struct Frontier {
     /// By node.
@@ -30,11 +33,13 @@ impl Frontier {
             reads: vec![0; graph.sections.len()],
         };
         let unbuilt: Vec<usize> = graph.unbuilt().collect();
-        let needs: Vec<Vec<usize>> = unbuilt.par_iter().map(|&node| graph.needs(node)).collect();
-        for (node, needs) in unbuilt.into_iter().zip(needs) {
-            frontier.unmet_needs[node] = needs.len();
-            needs.into_iter().for_each(|need| frontier.dependants[need].push(node as u32));
-            graph.inputs(node).for_each(|section| frontier.reads[section] += 1);
+        for nodes in unbuilt.chunks(NODES_AT_ONCE) {
+            let needs: Vec<Vec<usize>> = nodes.par_iter().map(|&node| graph.needs(node)).collect();
+            for (&node, needs) in nodes.iter().zip(needs) {
+                frontier.unmet_needs[node] = needs.len();
+                needs.into_iter().for_each(|need| frontier.dependants[need].push(node as u32));
+                graph.inputs(node).for_each(|section| frontier.reads[section] += 1);
+            }
         }
         frontier
     }

@@ -73,13 +73,14 @@ fn phases(graph: &Graph, frontier: &Frontier, count: usize) -> Vec<Vec<usize>> {
     phases
 }
 
-/// Where `unit` lies across the front. Neighbours have like armies, and then a like lead in tempo.
-fn place_across(graph: &Graph, Unit { balance, parts }: Unit) -> (usize, u8, u8, Balance, i64) {
+/// Where `unit` lies across the front. Neighbours have like numbers of men, and then a like lead in tempo. The kings
+/// hardly count, so that a machine also makes many of the smaller tables that its captures lead to.
+fn place_across(graph: &Graph, Unit { balance, parts }: Unit) -> (u8, u8, Balance, i64) {
     let [first, second] = balance.armies();
     let counts = graph.cutter.parts(balance);
     // As shares of each army's parts, over a common denominator.
     let lead =
         ((2 * parts[0] + 1) * counts[1]).cast_signed() - ((2 * parts[1] + 1) * counts[0]).cast_signed();
     let lead_of_more_men = if first.men < second.men { -lead } else { lead };
-    (balance.pieces(), first.men.abs_diff(second.men), first.men + second.men, balance, lead_of_more_men)
+    (first.men.abs_diff(second.men), first.men + second.men, balance, lead_of_more_men)
 }

@@ -12,7 +12,7 @@ use crate::build::cost::{self, BASE_BYTES, Model};
 use crate::build::make::make;
 use crate::build::{BuildError, Builder, Task, files, lists};
 use crate::matrix::Recycling;
-use crate::sections::{Read, Scratch, Sections, SharedScratch, Traffic};
+use crate::sections::{Read, Scratch, SectionCache, Sections, SharedScratch, Traffic};
 use crate::store::{TableError, UnitFile};
 
 /// Where workers write files before naming them. A local build, which clears its own leftovers, does not look here.
@@ -84,7 +84,7 @@ impl Worker {
     /// Has it read what other workers put into `scratch`, and put there what it restores or has no memory for.
     #[doc(hidden)]
     pub fn sharing(mut self, scratch: SharedScratch) -> Self {
-        self.sections.cache.scratch = Some(Scratch::join(self.sections.cutter(), scratch));
+        self.sections.cache = SectionCache::unordered(Scratch::join(self.sections.cutter(), scratch));
         self
     }
 
