@@ -9,8 +9,8 @@ use crate::store::Metric;
 pub(crate) const RESTORE_SHARE: f64 = 0.45;
 
 /// The seconds on one core to pack a byte of results for scratch and write it, and to read and unpack it.
-pub(crate) const PACK_SECONDS: f64 = 1.0e-9;
-pub(crate) const UNPACK_SECONDS: f64 = 0.4e-9;
+pub(crate) const PACK_SECONDS: f64 = 0.4e-9;
+pub(crate) const UNPACK_SECONDS: f64 = 0.27e-9;
 
 /// The logarithm of a cost is the sum of these times the [`features`].
 struct Fit {
@@ -67,11 +67,17 @@ pub(crate) fn rates(cutter: Cutter, balance: Balance, metric: Metric) -> (f64, f
     (cost(&fit.nanoseconds) * slower * runs * 1e-9, cost(&fit.bytes) * larger * runs)
 }
 
-/// The bytes in scratch of the results of so many `positions` and `cells` of `balance`.
-pub(crate) fn packed_bytes(cutter: Cutter, balance: Balance, positions: f64, cells: u128) -> f64 {
-    let (_, bytes) = rates(cutter, balance, Metric::Wld);
-    let times = if cutter.leaves_out_threats(balance) { 6.5 } else { 3.3 };
-    (times * positions * bytes + cells as f64 / 800.0).min(cells as f64 / 8.0)
+/// The bytes in scratch of the results of a position of `balance`, as in builds of English 8 and International 7. With
+/// short kings, a lead of a few pieces nearly always wins.
+pub(crate) fn packed_bytes(variant: Variant, balance: Balance) -> f64 {
+    let [larger, smaller] = balance.armies();
+    match (variant.rules().flying_kings, larger.pieces() - smaller.pieces()) {
+        (true, _) => 0.07,
+        (false, 0) => 0.16,
+        (false, 1) => 0.14,
+        (false, 2) => 0.04,
+        (false, _) => 0.01,
+    }
 }
 
 /// The seconds on one core for each position to repack results in the compact layout, and the share of their size that

@@ -43,6 +43,30 @@ impl Cpu {
         self.0 == Level::EarlyAvx512
     }
 
+    /// The bits of `word` that are `among` these, moved down next to each other.
+    #[cfg(feature = "build")]
+    #[inline(always)]
+    pub fn extract(self, word: u64, among: u64) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2() {
+            // SAFETY: `detect` found BMI2.
+            return unsafe { std::arch::x86_64::_pext_u64(word, among) };
+        }
+        super::ones(word & among).fold(0, |bits, from| bits | 1 << (among & !(!0 << from)).count_ones())
+    }
+
+    /// The reverse of [`Cpu::extract`].
+    #[cfg(feature = "build")]
+    #[inline(always)]
+    pub fn deposit(self, bits: u64, among: u64) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2() {
+            // SAFETY: `detect` found BMI2.
+            return unsafe { std::arch::x86_64::_pdep_u64(bits, among) };
+        }
+        super::ones(among).enumerate().fold(0, |word, (from, to)| word | (bits >> from & 1) << to)
+    }
+
     /// Runs `work`, compiled for AVX2 if there is that. It, and all that it calls, must be `#[inline(always)]`.
     ///
     /// This is for code that a prober needs. The solver has a `Kernel`, with steps of its own for each level.
@@ -54,6 +78,19 @@ impl Cpu {
         }
         // SAFETY: `detect` found these features.
         if self.has_avx2() { unsafe { with_avx2(work) } } else { portable(work) }
+    }
+
+    /// As [`Cpu::run`], and gives `work` a constant in place of `self`, so that its loops need not test that.
+    #[cfg(feature = "build")]
+    #[inline(always)]
+    pub fn run_knowing<R>(self, work: impl FnOnce(Self) -> R) -> R {
+        if !self.has_avx2() {
+            return work(Self::PORTABLE);
+        }
+        self.run(
+            #[inline(always)]
+            || work(Self(Level::Avx2)),
+        )
     }
 }
 

@@ -8,18 +8,16 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::Read;
-use super::packing::{self, Packer};
+use super::{Read, packing};
 use crate::game::SquareSet;
 use crate::index::Cutter;
-use crate::matrix::{BitMatrix, Pick};
+use crate::matrix::{BitMatrix, Cpu, Pick};
 use crate::solver::{Axis, Planes};
 
 /// A piece has about this many words of each plane.
-const PIECE_WORDS: usize = 1 << 13;
+const PIECE_WORDS: usize = 1 << 11;
 /// A thread takes at least this many pieces, to repay its buffers and opening the file.
-const LEAST_PIECES: usize = 16;
-const CHECKSUM_BYTES: usize = 4;
+const LEAST_PIECES: usize = 64;
 
 /// The name of the section's file, and then which side and rows these are.
 pub(super) fn file_name(Read((section, metric), rows): Read) -> String {
@@ -27,12 +25,12 @@ pub(super) fn file_name(Read((section, metric), rows): Read) -> String {
 }
 
 /// Writes packed `pieces`, and gives the size of the file.
-pub(super) fn write(file: &File, pieces: impl IntoIterator<Item = Vec<u8>>) -> io::Result<u64> {
-    let mut out = BufWriter::with_capacity(4 * 8 * PIECE_WORDS, file);
+pub(super) fn write(file: &File, pieces: impl IntoIterator<Item = Vec<u64>>) -> io::Result<u64> {
+    let mut out = BufWriter::with_capacity(16 * 8 * PIECE_WORDS, file);
     let mut starts = vec![0];
-    for (piece, bytes) in pieces.into_iter().enumerate() {
-        out.write_all(&bytes)?;
-        starts.push(starts[piece] + bytes.len() as u64);
+    for (piece, words) in pieces.into_iter().enumerate() {
+        out.write_all(bytemuck::cast_slice(&words))?;
+        starts.push(starts[piece] + words.len() as u64);
     }
     out.write_all(bytemuck::cast_slice(&starts))?;
     out.stream_position()
@@ -47,12 +45,12 @@ pub(super) struct Saved {
     columns: Axis,
 }
 
-/// What a thread needs to read pieces.
-struct Reader {
-    file: File,
-    bytes: Vec<u8>,
-    packer: Packer,
+/// The memory that a thread keeps from piece to piece.
+#[derive(Default)]
+struct Buffers {
+    packed: Vec<u64>,
     legal: Vec<u64>,
+    planes: [Vec<u64>; 2],
 }
 
 impl Saved {
@@ -78,33 +76,42 @@ impl Saved {
         piece * self.piece_rows()..self.rows.len().min((piece + 1) * self.piece_rows())
     }
 
-    fn checksum(&self, piece: usize, packed: &[u8]) -> [u8; CHECKSUM_BYTES] {
-        crc32c::crc32c_append(self.seed ^ piece as u32, packed).to_ne_bytes()
+    fn checksum(&self, piece: usize, packed: &[u64]) -> u64 {
+        crc32c::crc32c_append(self.seed ^ piece as u32, bytemuck::cast_slice(packed)).into()
+    }
+
+    fn find_legal(&self, piece: usize, legal: &mut Vec<u64>) {
+        let rows = &self.rows[self.rows_of(piece)];
+        legal.resize(rows.len() * self.columns.width(), 0);
+        Cpu::detect().run(
+            #[inline(always)]
+            || {
+                for (&pieces, legal) in rows.iter().zip(legal.chunks_exact_mut(self.columns.width())) {
+                    self.columns.legal_against(pieces, legal);
+                }
+            },
+        );
     }
 
     /// The pieces of `planes`, each packed when it is asked for.
-    pub fn packed(&self, planes: &Planes) -> impl Iterator<Item = Vec<u8>> {
-        let mut room = Default::default();
-        (0..self.pieces()).map(move |piece| self.pack(&mut room, planes, piece))
+    pub fn packed(&self, planes: &Planes) -> impl Iterator<Item = Vec<u64>> {
+        let mut buffers = Buffers::default();
+        (0..self.pieces()).map(move |piece| self.pack(&mut buffers, planes, piece))
     }
 
     /// The same, packed by all threads.
-    pub fn packed_at_once(&self, planes: &Planes) -> Vec<Vec<u8>> {
+    pub fn packed_at_once(&self, planes: &Planes) -> Vec<Vec<u64>> {
         let pieces = (0..self.pieces()).into_par_iter().with_min_len(LEAST_PIECES);
-        pieces.map_init(Default::default, |room, piece| self.pack(room, planes, piece)).collect()
+        pieces.map_init(Buffers::default, |buffers, piece| self.pack(buffers, planes, piece)).collect()
     }
 
-    fn pack(&self, (packer, legal): &mut (Packer, Vec<u64>), planes: &Planes, piece: usize) -> Vec<u8> {
-        let width = self.columns.width();
-        let rows = self.rows_of(piece);
-        legal.resize(rows.len() * width, 0);
-        for (&pieces, legal) in self.rows[rows.clone()].iter().zip(legal.chunks_exact_mut(width)) {
-            self.columns.legal_against(pieces, legal);
-        }
+    fn pack(&self, Buffers { packed, legal, .. }: &mut Buffers, planes: &Planes, piece: usize) -> Vec<u64> {
+        self.find_legal(piece, legal);
+        let first = self.rows_of(piece).start * self.columns.width();
         let [lost, not_won] =
-            [&planes.lost, &planes.not_won].map(|plane| &plane.words()[rows.start * width..rows.end * width]);
-        let packed = packer.pack([legal, lost, not_won]);
-        [&self.checksum(piece, packed), packed].concat()
+            [&planes.lost, &planes.not_won].map(|plane| &plane.words()[first..][..legal.len()]);
+        let packed = packing::pack(Cpu::detect(), [legal, lost, not_won], packed);
+        [&[self.checksum(piece, packed)], packed].concat()
     }
 
     /// All of it, or a `pick`. Damage is an error too.
@@ -124,14 +131,14 @@ impl Saved {
         let by_piece = rows.chunk_by(|above, below| above / piece_rows == below / piece_rows);
         let mut shares: Vec<_> = by_piece.map(|rows| (rows, take(rows.len()))).collect();
         shares.par_chunks_mut(LEAST_PIECES).try_for_each(|shares| {
-            let legal = vec![0; self.columns.width()];
-            let mut reader =
-                Reader { file: File::open(path)?, bytes: Vec::new(), packer: Packer::default(), legal };
-            shares.iter_mut().try_for_each(|(rows, out)| {
-                self.unpack(&mut reader, &starts, rows[0] / piece_rows)?;
-                self.copy(&mut reader, rows, pick.words, out);
-                io::Result::Ok(())
-            })
+            let mut file = File::open(path)?;
+            let mut buffers = Buffers::default();
+            for (rows, out) in shares {
+                let piece = rows[0] / piece_rows;
+                self.read_piece(&mut file, &starts, piece, &mut buffers)?;
+                self.unpack(&mut buffers, rows, pick.words, out)?;
+            }
+            io::Result::Ok(())
         })?;
         Ok(planes)
     }
@@ -144,31 +151,49 @@ impl Saved {
         Ok(starts)
     }
 
-    fn unpack(&self, reader: &mut Reader, starts: &[u64], piece: usize) -> io::Result<()> {
-        let words = self.rows_of(piece).len() * self.columns.width();
-        let length = starts[piece + 1].wrapping_sub(starts[piece]);
-        reader.bytes.resize(length.min((CHECKSUM_BYTES + packing::most_bytes(words)) as u64) as usize, 0);
-        reader.file.seek(SeekFrom::Start(starts[piece]))?;
-        reader.file.read_exact(&mut reader.bytes)?;
-        match reader.bytes.split_first_chunk() {
-            Some((&checksum, packed)) if checksum == self.checksum(piece, packed) => {
-                reader.packer.unpack(packed, words)
-            }
+    fn read_piece(
+        &self,
+        file: &mut File,
+        starts: &[u64],
+        piece: usize,
+        buffers: &mut Buffers,
+    ) -> io::Result<()> {
+        self.find_legal(piece, &mut buffers.legal);
+        let words = starts[piece + 1].wrapping_sub(starts[piece]);
+        let most_words = 1 + packing::most_words(buffers.legal.len());
+        buffers.packed.resize(words.min(most_words as u64) as usize, 0);
+        file.seek(SeekFrom::Start(starts[piece].saturating_mul(8)))?;
+        file.read_exact(bytemuck::cast_slice_mut(&mut buffers.packed))?;
+        match buffers.packed.split_first() {
+            Some((&checksum, packed)) if checksum == self.checksum(piece, packed) => Ok(()),
             _ => Err(io::ErrorKind::InvalidData.into()),
         }
     }
 
-    /// Fills `out` with these `rows` of the piece that `reader` has unpacked, and these `words` of each.
-    fn copy(&self, reader: &mut Reader, rows: &[usize], words: &[Range<usize>], out: &mut [&mut [u64]; 2]) {
-        for &row in rows {
-            self.columns.legal_against(self.rows[row], &mut reader.legal);
-            let first = row % self.piece_rows() * self.columns.width();
-            for words in words {
-                let out =
-                    out.each_mut().map(|out| out.split_off_mut(..words.len()).expect("it is made to fit"));
-                reader.packer.copy(first + words.start..first + words.end, &reader.legal[words.clone()], out);
+    /// Fills `out` with these `rows` of the piece in `buffers`, and these `words` of each.
+    fn unpack(
+        &self,
+        Buffers { packed, legal, planes }: &mut Buffers,
+        rows: &[usize],
+        words: &[Range<usize>],
+        out: &mut [&mut [u64]; 2],
+    ) -> io::Result<()> {
+        let unpack = |out| packing::unpack(Cpu::detect(), &packed[1..], legal, out);
+        if out[0].len() == legal.len() {
+            return unpack(out.each_mut().map(|out| &mut **out));
+        }
+        planes.iter_mut().for_each(|plane| plane.resize(legal.len(), 0));
+        unpack(planes.each_mut().map(Vec::as_mut_slice))?;
+        for (plane, out) in planes.iter().zip(out) {
+            for row in rows {
+                let row = &plane[row % self.piece_rows() * self.columns.width()..];
+                for words in words {
+                    let out = out.split_off_mut(..words.len()).expect("it is made to fit");
+                    out.copy_from_slice(&row[words.clone()]);
+                }
             }
         }
+        Ok(())
     }
 }
 

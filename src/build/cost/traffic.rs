@@ -18,7 +18,7 @@ fn cells_of(cutter: Cutter, balance: Balance) -> u128 {
 }
 
 fn packed_bytes(cutter: Cutter, balance: Balance) -> f64 {
-    rates::packed_bytes(cutter, balance, balance.positions(cutter.variant) as f64, cells_of(cutter, balance))
+    balance.positions(cutter.variant) as f64 * rates::packed_bytes(cutter.variant, balance)
 }
 
 /// Roughly the most that a build of these `balances` has in scratch at once, beside a cache of so many bytes. What

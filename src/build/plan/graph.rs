@@ -133,7 +133,7 @@ impl Numbering {
             held_bytes: held_bytes(cells, metric) as u64,
             packed_bytes: metric
                 .has_results()
-                .then(|| packed_bytes(cutter, task.unit.balance, positions, cells)),
+                .then(|| positions * packed_bytes(cutter.variant, task.unit.balance)),
             file_bytes: positions * bytes,
             restore_seconds: positions * seconds * RESTORE_SHARE,
             sources: needs::capture_windows(cutter, section)

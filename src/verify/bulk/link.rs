@@ -39,12 +39,8 @@ impl Link {
 /// Moves the bits of `word` that are in `from` to the places in `to`, in order. The others are 0.
 #[inline(always)]
 pub(super) fn carry(cpu: Cpu, word: u64, from: u64, to: u64) -> u64 {
-    #[cfg(target_arch = "x86_64")]
     if cpu.has_avx2() {
-        use std::arch::x86_64::{_pdep_u64, _pext_u64};
-        // SAFETY: that level includes BMI2.
-        return unsafe { _pdep_u64(_pext_u64(word, from), to) };
+        return cpu.deposit(cpu.extract(word, from), to);
     }
-    let _ = cpu;
     ones(from).zip(ones(to)).fold(0, |moved, (from, to)| moved | (word >> from & 1) << to)
 }
