@@ -27,7 +27,9 @@ pub(super) fn most_words(words: usize) -> usize {
 
 /// Packs the `lost` and `not_won` cells of the `legal` ones, in `buffer`.
 pub(super) fn pack<'a>(cpu: Cpu, planes: [&[u64]; 3], buffer: &'a mut Vec<u64>) -> &'a [u64] {
-    buffer.resize(most_words(planes[0].len()), 0);
+    let [legal, lost, not_won] = planes;
+    debug_assert!((0..legal.len()).all(|at| lost[at] & !not_won[at] | not_won[at] & !legal[at] == 0));
+    buffer.resize(most_words(legal.len()), 0);
     let words = cpu.run_knowing(
         #[inline(always)]
         |cpu| Writer { cpu, words: buffer, bits: 0, last: 0 }.write(planes),
@@ -110,8 +112,8 @@ impl Writer<'_> {
             for ((uncommon, rare), ((&legal, &lost), &not_won)) in
                 uncommon.iter_mut().zip(&mut rare).zip(cells)
             {
-                *uncommon = legal ^ commonest.of(by_result(legal, lost, not_won));
-                *rare = rarest.of(by_result(legal, lost, not_won));
+                *uncommon = legal & !commonest.of(by_result(legal, lost, not_won));
+                *rare = *uncommon & rarest.of(by_result(legal, lost, not_won));
             }
             self.push_set(&uncommon, legal);
             self.push_set(&rare, &uncommon);

@@ -172,7 +172,7 @@ mod tests {
 
     fn planes() -> Planes {
         let mut planes = Planes { lost: BitMatrix::new(64, 1), not_won: BitMatrix::new(64, 1) };
-        planes.not_won.words_mut()[63] = 5;
+        planes.not_won.words_mut()[9] = 5;
         planes
     }
 

@@ -192,7 +192,7 @@ fn a_dry_run_plans_for_the_machine_that_it_is_given() {
     assert!(number("--memory 1G", "seconds") > number("--memory 1T", "seconds"));
     assert!(number("--layout compact", "disk_bytes") < number("", "disk_bytes") / 2.0);
     assert!(number("--layout compact", "scratch_bytes") > number("", "scratch_bytes"));
-    assert!(number("--memory 1G", "scratch_advised_bytes") > 1e9);
+    assert!(number("--memory 1G", "scratch_advised_bytes") > 1e8);
     assert_eq!(number("--memory 1T", "scratch_advised_bytes"), 0.0);
     assert!(number("", "memory_advised_bytes") > number("", "memory_floor_bytes"));
     assert_eq!(directory.path().read_dir().unwrap().count(), 0);

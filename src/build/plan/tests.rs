@@ -17,7 +17,6 @@ fn builder(tables: &Path, metrics: &[Metric]) -> Builder {
     let mut builder =
         Builder::new(tables, Variant::English).pieces(4).metrics(metrics.iter().copied()).threads(1);
     builder.directory.cutter = Cutter::fine(Variant::English, 14);
-    fs::create_dir_all(builder.directory.path()).unwrap();
     builder
 }
 
@@ -36,6 +35,7 @@ struct Cluster {
 
 impl Cluster {
     fn new(builder: Builder, workers: usize, scratch: impl Fn(SharedScratch) -> SharedScratch) -> Self {
+        fs::create_dir_all(builder.directory.path()).unwrap();
         let graph = Arc::new(Graph::new(&builder).unwrap());
         let coordinator = Coordinator::new(&builder, graph.clone()).unwrap();
         let worker = |_| Worker::new(&builder).unwrap().sharing(scratch(coordinator.scratch().unwrap()));
@@ -79,9 +79,23 @@ impl Cluster {
 
     fn assert_as_if_built_alone(&self) {
         let tables = tempfile::tempdir().unwrap();
-        let alone = builder(tables.path(), &Vec::from_iter(self.builder.metrics.clone()));
+        let mut alone = self.builder.clone();
+        alone.directory = Builder::new(&tables, alone.directory.variant()).directory;
+        alone.directory.cutter = self.builder.directory.cutter;
         alone.run().unwrap();
         assert!(contents(&self.builder) == contents(&alone));
+    }
+}
+
+#[test]
+fn sections_of_every_variant_are_handed_over_unchanged() {
+    for &variant in Variant::ALL {
+        let tables = tempfile::tempdir().unwrap();
+        let builder = Builder::new(&tables, variant).pieces(3).metrics([Metric::Limit(9)]).threads(1);
+        let mut cluster = Cluster::new(builder, 3, |same| same);
+        while cluster.turn(&[0, 1, 2]) {}
+        assert!(cluster.workers.iter().any(|worker| worker.traffic().unpacked_bytes > 0), "{variant}");
+        cluster.assert_as_if_built_alone();
     }
 }
 
