@@ -47,12 +47,11 @@ def build(
         if scratch is not None:
             scratch = Path(scratch).absolute()
             _checks.check_shared(client, scratch)
-        keeper.clear_scratch()
-        with (
-            closing(_native.Coordinator(builder.scratch(scratch), plan.graph)) as coordinator,
-            tally(bool(plan.units) and progress, plan.units.values()) as count,
-        ):
-            Dispatcher(run, plan, coordinator).run(count)
+        if plan.units:
+            keeper.clear_scratch()
+            coordinator = _native.Coordinator(builder.scratch(scratch), plan.graph)
+            with closing(coordinator), tally(progress, plan.units.values()) as count:
+                Dispatcher(run, plan, coordinator).run(count)
         keeper.finish()
         if compacts:
             run.drop_solvers()

@@ -15,6 +15,8 @@ from ._worker import MEMORY, WHOLE_WORKER
 
 _LOOPBACK = "127.0.0.1"
 _MOST_WORKERS = 1024
+# A terminal sends it to the workers too, which would each print a traceback. The client closes them.
+_IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"
 _SETTINGS = {
     # Dask's default has malloc give every large block back at once, and the solver then waits for fresh pages.
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
@@ -50,6 +52,7 @@ def local_client(
             dashboard_address=f"{_LOOPBACK}:0",
             scheduler_kwargs={"dashboard": False},
             silence_logs=logging.CRITICAL,
+            preload=[_IGNORE_CTRL_C],
             # The solver keeps to the resource by itself.
             memory_limit=0,
             resources={MEMORY: allowed, WHOLE_WORKER: 1},
