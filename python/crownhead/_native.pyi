@@ -11,6 +11,7 @@ __all__ = [
     "RELEASE",
     "Builder",
     "Checker",
+    "Coordinator",
     "Graph",
     "Tables",
     "Worker",
