@@ -9,6 +9,9 @@
 #   engines take for a distance.
 #
 # Nor is a new game. One Python test has "frisian" for a name that is refused, so that word is changed.
+#
+# Three Python tests reach into the waves of the private module `_plan`, which has none now, so they are left out.
+# Today's tests/python/test_cluster.py checks the same stopped build, deleted file and forecast.
 set -euo pipefail
 
 revision=ee672ec
@@ -57,4 +60,5 @@ for headers in include ../../include; do
 done
 
 echo "-- The Python tests"
-CROWNHEAD=$engines/built/crownhead pytest --quiet tests/python tests/hub
+of_waves="in_small_waves or a_deleted_file_is_made_again or the_forecast_keeps_to_the_graph"
+CROWNHEAD=$engines/built/crownhead pytest --quiet tests/python tests/hub -k "not ($of_waves)"
