@@ -23,5 +23,5 @@ pub use digest::Digest;
 pub(crate) use input::{Form, Input, Read, held_bytes};
 pub(crate) use leaves::Leaves;
 pub(crate) use reader::Sections;
-pub(crate) use scratch::Scratch;
 pub use scratch::SharedScratch;
+pub(crate) use scratch::{Scratch, has_appeared};

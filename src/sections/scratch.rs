@@ -17,6 +17,12 @@ use crate::matrix::Pick;
 use crate::solver::Planes;
 use crate::store::Directory;
 
+/// Whether the file at `path` is there, though another machine may only just have made it.
+pub(crate) fn has_appeared(path: &Path) -> bool {
+    // Opening the directory makes an NFS client forget that a name was missing.
+    path.exists() || path.parent().is_some_and(|directory| directory.read_dir().is_ok()) && path.exists()
+}
+
 /// A directory of such sections.
 #[derive(Debug)]
 pub(crate) struct Scratch {
@@ -121,9 +127,7 @@ impl Scratch {
     /// What was saved of `key`, or a `pick` of that, if it comes back as it was.
     pub(super) fn load(&self, key: Read, pick: Option<Pick>) -> Option<Planes> {
         let path = self.path(key);
-        // Opening the directory makes an NFS client forget that a name was missing.
-        let is_there = path.exists() || self.directory.read_dir().is_ok() && path.exists();
-        let saved = is_there.then(|| Saved::new(self.cutter, key))?;
+        let saved = has_appeared(&path).then(|| Saved::new(self.cutter, key))?;
         saved.read(&path, pick).inspect_err(|_| self.delete(&path)).ok()
     }
 

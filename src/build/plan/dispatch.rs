@@ -27,6 +27,12 @@ enum Readers {
     Several,
 }
 
+impl Readers {
+    fn are_at_most(self, machine: usize) -> bool {
+        self == Self::None || self == Self::One(machine)
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Dispatch {
     pub frontier: Frontier,
@@ -69,8 +75,8 @@ impl Dispatch {
             let Some(machine) = self.shares[node].machine else { continue };
             for section in graph.inputs(node) {
                 let readers = &mut self.readers[section];
-                let is_alone = [Readers::None, Readers::One(machine)].contains(readers);
-                *readers = if is_alone { Readers::One(machine) } else { Readers::Several };
+                *readers =
+                    if readers.are_at_most(machine) { Readers::One(machine) } else { Readers::Several };
             }
             if self.frontier.is_ready(node) {
                 self.queue(node);
@@ -121,7 +127,7 @@ impl Dispatch {
             .iter()
             .filter(|&&section| graph.sections[section].packed_bytes.is_some());
         for &section in packable {
-            let stays = [Readers::None, Readers::One(machine)].contains(&self.readers[section]);
+            let stays = self.readers[section].are_at_most(machine);
             self.sole_holders[section] = stays.then_some(machine);
             order.handed_over.extend((!stays).then_some(section));
         }

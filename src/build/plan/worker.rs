@@ -12,7 +12,7 @@ use crate::build::cost::{self, BASE_BYTES, Model};
 use crate::build::make::make;
 use crate::build::{BuildError, Builder, Task, files, lists};
 use crate::matrix::Recycling;
-use crate::sections::{Read, Scratch, SectionCache, Sections, SharedScratch, Traffic};
+use crate::sections::{Read, Scratch, SectionCache, Sections, SharedScratch, Traffic, has_appeared};
 use crate::store::{TableError, UnitFile};
 
 /// Where workers write files before naming them. A local build, which clears its own leftovers, does not look here.
@@ -199,8 +199,7 @@ impl Worker {
     /// Fails unless the file of `need` is there, so that no file ever exists without those that it rests on.
     fn require(&self, need: Task) -> Result<(), TableError> {
         let path = self.file(need);
-        // Opening the directory makes an NFS client forget that a name was missing.
-        if path.exists() || self.sections.directory.path().read_dir().is_ok() && path.exists() {
+        if has_appeared(&path) {
             return Ok(());
         }
         Err(TableError::NotBuilt { balance: need.unit.balance, metric: need.metric, path })
