@@ -12,8 +12,8 @@ use crate::index::Balance;
 use crate::sections::{Scratch, held_bytes};
 use crate::store::Metric;
 
-/// The share of the time for which several cores are busy, as measured on English 6 and International 5.
-const BUSY_SHARE: f64 = 0.9;
+/// The share of the time for which several cores are busy, as measured on English 6 to 8.
+const BUSY_SHARE: f64 = 0.93;
 /// A balance is read by those after it, which find it in memory only if this many like it fit.
 const BALANCES_HELD: u128 = 4;
 /// What a file's header takes.
@@ -110,7 +110,9 @@ impl Builder {
         }
         estimate.scratch_bytes += largest_file;
         let busy_cores = (cores as f64 * BUSY_SHARE).max(1.0);
-        estimate.seconds = (estimate.core_seconds + packing_seconds) / busy_cores + disk_seconds;
+        // While one thread waits for the disk the others work, until it is the disk that they all wait for.
+        let thread_seconds = estimate.core_seconds + packing_seconds + disk_seconds;
+        estimate.seconds = (thread_seconds / busy_cores).max(disk_seconds);
         if estimate.files > 0 {
             let waiting_bytes = traffic::scratch_bytes(cutter, &balances, memory / 2);
             estimate.scratch_advised = (waiting_bytes / Scratch::SHARE_OF_DISK) as u128;

@@ -1,6 +1,6 @@
 //! The cost model: the time and the size of a position, fitted to `data/build-costs.tsv` by `tools/fit_costs.py`.
 
-use crate::game::Variant;
+use crate::game::{Goal, Variant};
 use crate::index::{Balance, Cutter};
 use crate::store::Metric;
 
@@ -12,59 +12,114 @@ pub(crate) const RESTORE_SHARE: f64 = 0.45;
 pub(crate) const PACK_SECONDS: f64 = 0.4e-9;
 pub(crate) const UNPACK_SECONDS: f64 = 0.27e-9;
 
-/// The logarithm of a cost is the sum of these times the [`features`].
+/// The logarithm of a cost is the sum of these times the features of a [`Shape`].
 struct Fit {
-    nanoseconds: [f64; 9],
-    /// Sizes show no trend with the number of pieces, so they take only the first features.
-    bytes: [f64; 6],
+    /// For each cell, on a core whose neighbours are busy too.
+    nanoseconds: [f64; 5],
+    /// For each position.
+    bytes: [f64; 8],
 }
 
 const SHORT_KINGS: Fit = Fit {
-    nanoseconds: [1.598, 1.361, 1.133, 0.389, 0.805, 0.0, -0.017, 1.194, -0.588],
-    bytes: [-2.888, -3.734, -5.778, -8.657, -8.673, 0.0],
+    nanoseconds: [0.143, 2.163, 0.639, 0.282, 0.584],
+    bytes: [-3.489, -4.318, -6.832, -9.018, -9.314, 0.0, -0.667, 1.114],
 };
 const FLYING_KINGS: Fit = Fit {
-    nanoseconds: [0.018, -0.228, -0.129, -0.463, -0.684, -0.294, 1.097, 1.091, -1.188],
-    bytes: [-3.544, -3.581, -3.553, -4.022, -7.742, -0.645],
+    nanoseconds: [0.689, 1.385, 0.132, 0.146, 1.039],
+    bytes: [-4.443, -4.478, -4.308, -5.007, -7.064, -0.39, -0.773, 1.499],
 };
 
-fn features(cutter: Cutter, balance: Balance) -> [f64; 9] {
-    let [larger, smaller] = balance.armies();
-    let pieces = balance.pieces() as f64;
-    let leads_by = |lead| f64::from((larger.pieces() - smaller.pieces()).min(4) == lead);
-    [
-        leads_by(0),
-        leads_by(1),
-        leads_by(2),
-        leads_by(3),
-        leads_by(4),
-        (cutter.variant.board().squares() as f64 / 32.0).ln(),
-        pieces.ln(),
-        f64::from(smaller.pieces() == 1),
-        f64::from(larger.men + smaller.men) / pieces,
-    ]
+/// What the costs of a balance are taken to follow from.
+struct Shape {
+    /// The solver also works on the cells in which pieces overlap.
+    cells_per_position: f64,
+    time_features: [f64; 5],
+    size_features: [f64; 8],
+}
+
+impl Shape {
+    fn of(cutter: Cutter, balance: Balance, metric: Metric) -> Self {
+        let [larger, smaller] = balance.armies();
+        let squares = cutter.variant.board().squares() as f64;
+        let lead = larger.pieces() - smaller.pieces();
+        let leads_by = |pieces| f64::from(lead.min(4) == pieces);
+        let free_squares = |placed: usize| squares - placed as f64;
+        let overlap = |placed| free_squares(placed) / free_squares(placed + larger.pieces());
+        Self {
+            cells_per_position: (0..smaller.pieces()).map(overlap).product(),
+            time_features: [
+                1.0,
+                // Against few pieces rows are short, and listing their moves is most of the work.
+                f64::from(smaller.pieces() == 1),
+                f64::from(smaller.pieces() == 2),
+                f64::from(lead < 2),
+                growth(cutter.variant, balance),
+            ],
+            size_features: [
+                leads_by(0),
+                leads_by(1),
+                leads_by(2),
+                leads_by(3),
+                leads_by(4),
+                (squares / 32.0).ln(),
+                f64::from(metric == Metric::Wld && cutter.leaves_out_threats(balance)),
+                f64::from(larger.men + smaller.men) / balance.pieces() as f64,
+            ],
+        }
+    }
+}
+
+/// How much slower a cell is in the sets that take gigabytes. With short kings that is one step, for leaving out
+/// threats. The paths of flying kings multiply with further pieces, the more so on a large board, but ever less:
+/// the curve follows the times of single capture passes of up to International 8 and Russian 10.
+fn growth(variant: Variant, balance: Balance) -> f64 {
+    let squares = variant.board().squares() as f64;
+    let placement_bits = balance.pieces() as f64 * squares.log2();
+    if variant.rules().flying_kings {
+        ((placement_bits - 33.0).max(0.0) / 4.0).ln_1p() * squares / 50.0
+    } else {
+        f64::from(placement_bits >= 36.0)
+    }
+}
+
+/// The nanoseconds that `metric` adds to each cell, and how many times as large its files are, as measured on English 6
+/// and International 5. Flying kings draw more, and a draw needs no distance.
+fn of_metric(variant: Variant, metric: Metric) -> (f64, f64) {
+    match (metric, variant.rules().flying_kings) {
+        (Metric::Wld, _) => (0.0, 1.0),
+        (Metric::Dtc, true) => (2.2, 0.3),
+        (Metric::Dtc, false) => (5.3, 0.34),
+        (Metric::Limit(_), true) => (3.4, 1.25),
+        (Metric::Limit(_), false) => (6.5, 1.25),
+        (Metric::Dtw, true) => (18.0, 2.0),
+        (Metric::Dtw, false) => (22.0, 5.0),
+    }
+}
+
+/// How many times as slow and as large `variant` is as the fitted ones, as measured on five pieces.
+fn of_variant(variant: Variant) -> (f64, f64) {
+    match variant.rules().goal {
+        Goal::NoMove => (1.5, 2.1),
+        _ if variant.board().has_straight_lines() => (2.0, 1.9),
+        _ => (1.0, 1.0),
+    }
 }
 
 /// The seconds on one core, with its inputs in memory, and the bytes on disk, for each position of `balance`.
 pub(crate) fn rates(cutter: Cutter, balance: Balance, metric: Metric) -> (f64, f64) {
-    let fit = if cutter.variant.rules().flying_kings { FLYING_KINGS } else { SHORT_KINGS };
-    let features = features(cutter, balance);
-    let cost = |weights: &[f64]| {
-        weights.iter().zip(features).map(|(weight, feature)| weight * feature).sum::<f64>().exp()
-    };
-    // As measured on International 5 and 6 and on English 6 and 8, against results in format 1. Flying kings draw more, and a draw needs no distance.
-    let (slower, larger) = match (metric, cutter.variant.rules().flying_kings) {
-        (Metric::Wld, true) if cutter.leaves_out_threats(balance) => (1.4, 0.49),
-        (Metric::Wld, false) if cutter.leaves_out_threats(balance) => (1.0, 0.49),
-        (Metric::Wld, _) => (1.0, 0.97),
-        (Metric::Dtc, true) => (1.4, 0.3),
-        (Metric::Dtc, false) => (1.8, 0.34),
-        (Metric::Limit(_), _) => (2.5, 1.3),
-        (Metric::Dtw, true) => (6.5, 2.0),
-        (Metric::Dtw, false) => (9.5, 5.1),
-    };
-    let runs: f64 = balance.armies().iter().map(|army| army.run_values(cutter.variant) as f64).product();
-    (cost(&fit.nanoseconds) * slower * runs * 1e-9, cost(&fit.bytes) * larger * runs)
+    let variant = cutter.variant;
+    let fit = if variant.rules().flying_kings { FLYING_KINGS } else { SHORT_KINGS };
+    let shape = Shape::of(cutter, balance, metric);
+    let (added_nanoseconds, metric_size) = of_metric(variant, metric);
+    let (variant_time, variant_size) = of_variant(variant);
+    let runs: f64 = balance.armies().iter().map(|army| army.run_values(variant) as f64).product();
+    let cell_nanoseconds = cost(fit.nanoseconds, shape.time_features) * variant_time + added_nanoseconds;
+    let bytes = cost(fit.bytes, shape.size_features) * variant_size * metric_size;
+    (cell_nanoseconds * 1e-9 * shape.cells_per_position * runs, bytes * runs)
+}
+
+fn cost<const N: usize>(weights: [f64; N], features: [f64; N]) -> f64 {
+    weights.iter().zip(features).map(|(weight, feature)| weight * feature).sum::<f64>().exp()
 }
 
 /// The bytes in scratch of the results of a position of `balance`, as in builds of English 8 and International 7. With
