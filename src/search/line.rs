@@ -2,9 +2,9 @@
 
 use std::sync::atomic::AtomicBool;
 
-use super::oracle::Oracle;
+use super::heuristic::Weighting;
+use super::knowledge::{Knowledge, Question, Search};
 use super::proof_numbers::ProofNumbers;
-use super::prover::Prover;
 use crate::game::{Game, Move, Outcome, Position};
 use crate::probe::{MoveLimit, Tables, if_built};
 use crate::store::TableError;
@@ -17,9 +17,9 @@ const FIRST_ROUND_NODES: u64 = 2;
 const USUAL_MOVES: u64 = 8;
 
 /// Play from `start` in which the side to move gets `outcome`, which is proved. It stops after `plies`, unless the
-/// tables take over and play a win to its end. The oracle's attacker is ignored.
+/// tables take over and play a win to its end.
 pub(super) fn main_line(
-    oracle: Oracle,
+    knowledge: &Knowledge,
     start: &Position,
     mut outcome: Outcome,
     plies: usize,
@@ -29,9 +29,9 @@ pub(super) fn main_line(
     let mut position = *start;
     let mut repair_nodes = REPAIR_NODES;
     while line.len() < plies && !seen.contains(&position) {
-        if oracle.look_up(&position)?.is_some() {
+        if knowledge.horizon().look_up(&position)?.is_some() {
             if outcome != Outcome::Draw
-                && let Some(moves) = if_built(table_line(oracle.tables, &position, plies - line.len()))?
+                && let Some(moves) = if_built(table_line(&knowledge.tables, &position, plies - line.len()))?
             {
                 line.extend(moves);
                 break;
@@ -41,9 +41,7 @@ pub(super) fn main_line(
                 break;
             }
         }
-        let attacker = if outcome == Outcome::Win { position.turn() } else { !position.turn() };
-        let oracle = Oracle { attacker, ..oracle };
-        let Some(best) = best_move(oracle, &position, outcome, &mut repair_nodes)? else { break };
+        let Some(best) = best_move(knowledge, &position, outcome, &mut repair_nodes)? else { break };
         line.push(best);
         seen.push(position);
         position = position.play(&best);
@@ -63,30 +61,35 @@ fn table_line(tables: &Tables, position: &Position, plies: usize) -> Result<Vec<
 
 /// The loser's move with the longest proof, or else the move with the shortest that keeps `outcome`.
 fn best_move(
-    oracle: Oracle,
+    knowledge: &Knowledge,
     position: &Position,
     outcome: Outcome,
     repair_nodes: &mut u64,
 ) -> Result<Option<Move>, TableError> {
-    let never = AtomicBool::new(false);
-    let mut prover = Prover::new(oracle, &never);
+    let attacker = if outcome == Outcome::Win { position.turn() } else { !position.turn() };
+    let after = |legal: &Move| Question { position: position.play(legal), attacker };
     let mut replies: Vec<(Move, ProofNumbers)> = Vec::new();
     for legal in position.legal_moves() {
-        replies.push((legal, oracle.assess(&position.play(&legal))?));
+        replies.push((legal, knowledge.assess(after(&legal))?));
     }
     if outcome == Outcome::Loss || replies.len() == 1 {
         return Ok(replies.iter().max_by_key(|(_, numbers)| numbers.plies).map(|&(legal, _)| legal));
     }
+    let never = AtomicBool::new(false);
     let mut nodes = FIRST_ROUND_NODES;
+    let mut spent = 0;
     loop {
         let keeping = replies.iter().filter(|(_, numbers)| numbers.verdict() == Some(false));
         let best = keeping.min_by_key(|(_, numbers)| numbers.plies).map(|&(legal, _)| legal);
         if best.is_some() || nodes * USUAL_MOVES > *repair_nodes {
-            *repair_nodes = repair_nodes.saturating_sub(prover.nodes);
+            *repair_nodes = repair_nodes.saturating_sub(spent);
             return Ok(best);
         }
         for (legal, numbers) in &mut replies {
-            *numbers = prover.prove(&position.play(legal), nodes)?;
+            let (found, taken) =
+                knowledge.search(after(legal), Search::Proof(Weighting::Endings), nodes, &never)?;
+            *numbers = found;
+            spent += taken;
         }
         nodes *= 4;
     }

@@ -1,65 +1,73 @@
 //! What can be said of a position without searching it: by the tables, by earlier searches, by its captures, or
-//! as an estimate.
+//! as an estimate. English has an oracle of its own.
 
 use smallvec::SmallVec;
 
 use super::heuristic::{Heuristic, Weighting};
+use super::horizon::Horizon;
 use super::mobility::Steps;
 use super::proof_numbers::ProofNumbers;
+use super::terrain::{CAPTURE_POSITIONS, Terrain};
 use super::transpositions::{Key, TranspositionTable};
+use super::visitors::Visitors;
 use crate::game::{Color, Outcome, Position};
-use crate::probe::{Coverage, Tables, if_built};
 use crate::store::TableError;
 
-/// The most positions that one assessment visits while it plays captures out.
-const CAPTURE_POSITIONS: u32 = 64;
+const ATTACKING_SLACK: f32 = 1.3;
+const DEFENDING_SLACK: f32 = 2.0;
 
 /// Assesses positions for the question whether `attacker` can force a win.
 #[derive(Clone, Copy)]
 pub(super) struct Oracle<'a> {
-    pub tables: &'a Tables,
-    pub coverage: &'a Coverage,
-    /// The most pieces in any position that the tables cover.
-    pub table_pieces: usize,
+    pub horizon: Horizon<'a>,
     pub transpositions: &'a TranspositionTable,
+    pub visitors: &'a Visitors,
     pub steps: &'a Steps,
     pub heuristic: &'a Heuristic,
     pub attacker: Color,
     pub weighting: Weighting,
 }
 
-impl Oracle<'_> {
-    pub fn key(&self, position: &Position) -> Key {
+impl Terrain for Oracle<'_> {
+    type Node = Position;
+    type Key = Key;
+
+    fn key(&self, position: &Position) -> Key {
         Key::new(position, self.attacker)
     }
 
-    pub fn recall(&self, key: &Key) -> Option<ProofNumbers> {
-        self.transpositions.get(key, self.weighting)
+    fn is_attacking(&self, position: &Position) -> bool {
+        position.turn() == self.attacker
     }
 
-    pub fn record(&self, key: Key, numbers: ProofNumbers, work: u64) {
-        self.transpositions.put(key, self.weighting, numbers, work);
+    fn each_move(&self, position: &Position, visit: impl FnMut(Position)) {
+        position.legal_moves().iter().map(|legal| position.play(legal)).for_each(visit);
     }
 
-    /// Whether the attacker wins `position`, if its `numbers` are settled.
-    pub fn wins(&self, position: &Position, numbers: ProofNumbers) -> Option<bool> {
-        numbers.verdict().map(|succeeds| succeeds == (position.turn() == self.attacker))
-    }
-
-    /// The result that the tables give, or that the rules do when the material shows that the game is over.
-    pub fn look_up(&self, position: &Position) -> Result<Option<Outcome>, TableError> {
-        let is_over = position.pieces(Color::White).is_empty()
-            || position.pieces(Color::Black).is_empty()
-            || position.is_ended_by_crowning();
-        if is_over || self.coverage.has(position) { if_built(self.tables.probe(position)) } else { Ok(None) }
-    }
-
-    pub fn assess(&self, position: &Position) -> Result<ProofNumbers, TableError> {
+    fn assess(&self, position: &Position) -> Result<ProofNumbers, TableError> {
         self.assess_within(position, &mut { CAPTURE_POSITIONS })
     }
 
-    fn assess_within(&self, position: &Position, allowance: &mut u32) -> Result<ProofNumbers, TableError> {
-        if let Some(outcome) = self.look_up(position)? {
+    fn recall(&self, key: &Key) -> Option<ProofNumbers> {
+        self.transpositions.get(key, self.weighting)
+    }
+
+    fn record(&self, key: Key, numbers: ProofNumbers, work: u64) {
+        self.transpositions.put(key, self.weighting, numbers, work);
+    }
+
+    fn slack(&self, is_attacking: bool) -> f32 {
+        if is_attacking { ATTACKING_SLACK } else { DEFENDING_SLACK }
+    }
+
+    fn visitors(&self) -> &Visitors {
+        self.visitors
+    }
+}
+
+impl Oracle<'_> {
+    fn assess_within(&self, position: &Position, allowance: &mut usize) -> Result<ProofNumbers, TableError> {
+        if let Some(outcome) = self.horizon.look_up(position)? {
             let goal = if position.turn() == self.attacker { Outcome::Win } else { Outcome::Draw };
             return Ok(ProofNumbers::settled(outcome >= goal, 0));
         }
@@ -76,10 +84,10 @@ impl Oracle<'_> {
         let Some(first) = moves.first() else {
             return Ok(ProofNumbers::settled(position.result_without_a_move() == Outcome::Win, 0));
         };
-        if !first.is_capture() || moves.len() > *allowance as usize {
+        if !first.is_capture() || moves.len() > *allowance {
             return Ok(self.heuristic.estimate(position, mobility, self.attacker, self.weighting));
         }
-        *allowance -= moves.len() as u32;
+        *allowance -= moves.len();
         let mut replies = SmallVec::<[ProofNumbers; 8]>::new();
         for capture in &moves {
             replies.push(self.assess_within(&position.play(capture), allowance)?);

@@ -16,6 +16,9 @@ pub(super) struct ProofNumbers {
 }
 
 impl ProofNumbers {
+    /// Those of a position that the search can do no more for.
+    pub const HOPELESS: Self = Self { proof: CEILING, disproof: CEILING, plies: 0 };
+
     pub fn settled(succeeds: bool, plies: u16) -> Self {
         let (proof, disproof) = if succeeds { (0.0, f32::INFINITY) } else { (f32::INFINITY, 0.0) };
         Self { proof, disproof, plies }
@@ -25,9 +28,23 @@ impl ProofNumbers {
         Self { proof: proof.clamp(FLOOR, CEILING), disproof: disproof.clamp(FLOOR, CEILING), plies: 0 }
     }
 
+    pub fn is_hopeless(self) -> bool {
+        self.proof.min(self.disproof) >= CEILING
+    }
+
+    /// These open numbers, once one step seems enough to show that the side to move `succeeds`, or that it does not.
+    pub fn nearly(self, succeeds: bool) -> Self {
+        if succeeds { Self::open(1.0, self.disproof) } else { Self::open(self.proof, 1.0) }
+    }
+
     /// Whether the side to move succeeds, if that is settled.
     pub fn verdict(self) -> Option<bool> {
         (self.proof == 0.0 || self.disproof == 0.0).then_some(self.proof == 0.0)
+    }
+
+    /// Whether the attacker wins, if that is settled. The side to move `is_attacking`, or else defending.
+    pub fn attacker_wins(self, is_attacking: bool) -> Option<bool> {
+        self.verdict().map(|succeeds| succeeds == is_attacking)
     }
 
     /// The numbers of a position whose moves lead to `replies`: it succeeds if any of them fails.

@@ -7,18 +7,16 @@
 
 use smallvec::SmallVec;
 
+use super::hashing::KeyMap;
 use super::proof_numbers::ProofNumbers;
 use super::prover::Prover;
-use super::transpositions::{Key, KeyMap};
-use crate::game::Position;
+use super::terrain::Terrain;
 use crate::store::TableError;
 
 /// The size of the search that chooses a move for the defender, when none goes back into the graph.
 const CHOICE_NODES: u64 = 40;
 /// The id of the position that is asked about.
 const ROOT: u32 = 0;
-/// What a position of the graph may take, with the slack of growing lists.
-pub(super) const BYTES_PER_POSITION: usize = 2 * (size_of::<Node>() + size_of::<(Key, u32)>() + 16);
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -29,27 +27,30 @@ enum State {
     Lost(u16),
 }
 
-struct Node {
-    position: Position,
+struct Node<P> {
+    position: P,
     state: State,
     parents: SmallVec<[u32; 4]>,
 }
 
-struct Graph<'a, 'b> {
-    prover: &'a mut Prover<'b>,
-    nodes: Vec<Node>,
-    ids: KeyMap<u32>,
+struct Graph<'a, 'b, T: Terrain> {
+    prover: &'a mut Prover<'b, T>,
+    nodes: Vec<Node<T::Node>>,
+    ids: KeyMap<T::Key, u32>,
     pending: Vec<u32>,
 }
 
-/// Whether the attacker wins `root`, if `work` more nodes and a graph of `capacity` positions settle that. What is
+/// The numbers of `root` after `work` more nodes, with a graph of at most `bytes`. What is
 /// proved on the way goes into the transposition table.
-pub(super) fn solve(
-    prover: &mut Prover,
-    root: &Position,
+pub(super) fn solve<T: Terrain>(
+    prover: &mut Prover<T>,
+    root: &T::Node,
     work: u64,
-    capacity: usize,
-) -> Result<Option<bool>, TableError> {
+    bytes: usize,
+) -> Result<ProofNumbers, TableError> {
+    // Growing lists may have room for as much again.
+    let position_bytes = 2 * (size_of::<Node<T::Node>>() + size_of::<(T::Key, u32)>() + 16);
+    let capacity = (bytes / position_bytes).min(i32::MAX as usize);
     let last_node = prover.nodes.saturating_add(work);
     let mut graph = Graph { prover, nodes: Vec::new(), ids: KeyMap::default(), pending: vec![ROOT] };
     graph.intern(root);
@@ -65,51 +66,56 @@ pub(super) fn solve(
             graph.explore(id)?;
         }
     }
-    let is_safe = graph.store_safe();
-    Ok(if graph.is_lost(ROOT) { Some(true) } else { is_safe.then_some(false) })
+    graph.store_safe();
+    let is_attacking = graph.prover.terrain.is_attacking(root);
+    match graph.nodes[ROOT as usize].state {
+        State::Lost(plies) => Ok(ProofNumbers::settled(is_attacking, plies)),
+        State::Explored => Ok(ProofNumbers::settled(!is_attacking, 0)),
+        State::Unexplored => graph.prover.terrain.assess(root),
+    }
 }
 
-impl Graph<'_, '_> {
+impl<T: Terrain> Graph<'_, '_, T> {
     fn is_lost(&self, id: u32) -> bool {
         matches!(self.nodes[id as usize].state, State::Lost(_))
     }
 
     /// The id of `position`, which is added if it is new.
-    fn intern(&mut self, position: &Position) -> u32 {
-        *self.ids.entry(self.prover.oracle.key(position)).or_insert_with(|| {
+    fn intern(&mut self, position: &T::Node) -> u32 {
+        *self.ids.entry(self.prover.terrain.key(position)).or_insert_with(|| {
             self.nodes.push(Node { position: *position, state: State::Unexplored, parents: SmallVec::new() });
             self.nodes.len() as u32 - 1
         })
     }
 
-    fn state_of(&self, position: &Position) -> Option<State> {
-        self.ids.get(&self.prover.oracle.key(position)).map(|&id| self.nodes[id as usize].state)
+    fn state_of(&self, position: &T::Node) -> Option<State> {
+        self.ids.get(&self.prover.terrain.key(position)).map(|&id| self.nodes[id as usize].state)
     }
 
     /// The position after each move, with its proof numbers. The graph's own losses count even if the
     /// transposition table has dropped them.
-    fn replies(&self, position: &Position) -> Result<Vec<(Position, ProofNumbers)>, TableError> {
-        let oracle = self.prover.oracle;
-        let assess = |next: Position| match self.state_of(&next) {
-            Some(State::Lost(plies)) => {
-                Ok((next, ProofNumbers::settled(next.turn() == oracle.attacker, plies)))
-            }
-            _ => Ok((next, oracle.assess(&next)?)),
+    fn replies(&self, position: &T::Node) -> Result<Vec<(T::Node, ProofNumbers)>, TableError> {
+        let terrain = self.prover.terrain;
+        let assess = |next: T::Node| match self.state_of(&next) {
+            Some(State::Lost(plies)) => Ok((next, ProofNumbers::settled(terrain.is_attacking(&next), plies))),
+            _ => Ok((next, terrain.assess(&next)?)),
         };
-        position.legal_moves().iter().map(|legal| assess(position.play(legal))).collect()
+        let mut successors = Vec::new();
+        terrain.each_move(position, |next| successors.push(next));
+        successors.into_iter().map(assess).collect()
     }
 
     fn explore(&mut self, id: u32) -> Result<(), TableError> {
         let position = self.nodes[id as usize].position;
-        let oracle = self.prover.oracle;
-        let is_defending = position.turn() != oracle.attacker;
+        let terrain = self.prover.terrain;
+        let is_defending = !terrain.is_attacking(&position);
         let combined =
-            |replies: &[(Position, ProofNumbers)]| ProofNumbers::before(replies.iter().map(|reply| reply.1));
+            |replies: &[(T::Node, ProofNumbers)]| ProofNumbers::before(replies.iter().map(|reply| reply.1));
         self.prover.nodes += 1;
         let mut replies = self.replies(&position)?;
         let mut numbers = combined(&replies);
         if is_defending && numbers.verdict().is_none() {
-            let goes_back = |(next, numbers): &(Position, ProofNumbers)| {
+            let goes_back = |(next, numbers): &(T::Node, ProofNumbers)| {
                 numbers.verdict().is_none() && self.state_of(next) == Some(State::Explored)
             };
             if replies.iter().any(goes_back) {
@@ -121,7 +127,7 @@ impl Graph<'_, '_> {
             }
         }
         self.nodes[id as usize].state = State::Explored;
-        match oracle.wins(&position, numbers) {
+        match numbers.attacker_wins(!is_defending) {
             Some(true) => self.propagate_loss(id, numbers.plies),
             Some(false) => {}
             None => {
@@ -144,17 +150,17 @@ impl Graph<'_, '_> {
 
     /// Records that the attacker wins a position, and follows that back through the graph.
     fn propagate_loss(&mut self, id: u32, plies: u16) {
-        let oracle = self.prover.oracle;
+        let terrain = self.prover.terrain;
         let mut lost = vec![(id, plies)];
         while let Some((id, plies)) = lost.pop() {
             if self.is_lost(id) {
                 continue;
             }
             let node = &mut self.nodes[id as usize];
-            let is_attacking = node.position.turn() == oracle.attacker;
+            let is_attacking = terrain.is_attacking(&node.position);
             node.state = State::Lost(plies);
-            oracle.record(
-                oracle.key(&node.position),
+            terrain.record(
+                terrain.key(&node.position),
                 ProofNumbers::settled(is_attacking, plies),
                 plies.into(),
             );
@@ -169,8 +175,8 @@ impl Graph<'_, '_> {
         }
     }
 
-    /// Stores as safe every position that leads to no unexplored one, and says whether the root is among them.
-    fn store_safe(&mut self) -> bool {
+    /// Stores as safe every position that leads to no unexplored one. The others count as unexplored.
+    fn store_safe(&mut self) {
         let is_open = |&id: &usize| self.nodes[id].state == State::Unexplored;
         let mut open: Vec<usize> = (0..self.nodes.len()).filter(is_open).collect();
         while let Some(id) = open.pop() {
@@ -181,11 +187,10 @@ impl Graph<'_, '_> {
                 }
             }
         }
-        let oracle = self.prover.oracle;
+        let terrain = self.prover.terrain;
         for node in self.nodes.iter().rev().filter(|node| node.state == State::Explored) {
-            let numbers = ProofNumbers::settled(node.position.turn() != oracle.attacker, 0);
-            oracle.record(oracle.key(&node.position), numbers, CHOICE_NODES);
+            let numbers = ProofNumbers::settled(!terrain.is_attacking(&node.position), 0);
+            terrain.record(terrain.key(&node.position), numbers, CHOICE_NODES);
         }
-        self.nodes[ROOT as usize].state == State::Explored
     }
 }

@@ -5,23 +5,13 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::holding::{self, Costs};
-use super::oracle::Oracle;
-use super::prover::Prover;
-use super::safety;
+use super::heuristic::Weighting;
+use super::knowledge::{Knowledge, Question, Search};
 use super::shares::{Job, Method, Shares};
-use crate::game::{Color, Position};
 use crate::store::TableError;
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(100);
 const STACK_BYTES: usize = 8 << 20;
-
-/// Can `attacker` force a win from `position`?
-#[derive(Clone, Copy)]
-pub(super) struct Question {
-    pub position: Position,
-    pub attacker: Color,
-}
 
 /// What a search has used, and where it must stop.
 #[derive(Clone, Copy)]
@@ -41,8 +31,6 @@ impl Budget {
 struct State {
     answers: Vec<Option<bool>>,
     shares: Shares,
-    /// For each question, the holding search's table while no job has it.
-    costs: Vec<Costs>,
     budget: Budget,
     failure: Option<TableError>,
     is_over: bool,
@@ -54,21 +42,12 @@ impl State {
     }
 }
 
-/// What a job has found out.
-enum Finding {
-    /// Whether the attacker wins.
-    Answer(bool),
-    /// The work that seems to be left, by the measure of its method.
-    Open(f32),
-}
-
 /// Runs the searches on threads.
 pub(super) struct Scheduler<'a> {
-    /// Its attacker is replaced by each question's.
-    pub oracle: Oracle<'a>,
+    pub knowledge: &'a Knowledge,
     pub threads: usize,
-    /// The memory for all the graphs and tables that belong to one search.
-    pub scratch_bytes: usize,
+    /// The memory for all the graphs that belong to one search.
+    pub graph_bytes: usize,
 }
 
 impl Scheduler<'_> {
@@ -83,19 +62,13 @@ impl Scheduler<'_> {
     ) -> Result<Vec<Option<bool>>, TableError> {
         let mut state = State {
             answers: Vec::new(),
-            shares: Shares::new(self.oracle.tables.variant(), questions.len()),
-            costs: questions
-                .iter()
-                .map(|_| Costs::new(self.scratch_bytes / 3 * 2 / questions.len()))
-                .collect(),
+            shares: Shares::new(self.knowledge.tables.variant(), questions.len()),
             budget: *budget,
             failure: None,
             is_over: false,
         };
-        for question in questions {
-            let oracle = Oracle { attacker: question.attacker, ..self.oracle };
-            let numbers = oracle.assess(&question.position)?;
-            state.answers.push(oracle.wins(&question.position, numbers));
+        for &question in questions {
+            state.answers.push(self.knowledge.answer(question)?);
         }
         let is_done = |state: &State| {
             enough(&state.answers) || !state.answers.contains(&None) || state.budget.is_spent()
@@ -175,59 +148,36 @@ impl Workers<'_> {
             && !is_done(&state)
             && let Some(job) = state.next_job()
         {
-            let is_holding = job.method == Method::Holding;
-            let mut costs = is_holding.then(|| std::mem::take(&mut state.costs[job.question]));
             drop(state);
-            let question = &self.questions[job.question];
-            let oracle = Oracle {
-                attacker: question.attacker,
-                weighting: job.method.weighting(),
-                ..self.scheduler.oracle
-            };
-            let mut prover = Prover::new(oracle, &self.stops[job.question]);
-            let found = self.run_job(&job, &mut prover, costs.as_mut());
+            let question = self.questions[job.question];
+            let stop = &self.stops[job.question];
+            let found =
+                self.scheduler.knowledge.search(question, self.search_of(job.method), job.nodes, stop);
             state = self.state();
-            state.budget.nodes += prover.nodes;
-            if let Some(costs) = costs {
-                state.costs[job.question] = costs;
-            }
-            match found {
-                Ok(Finding::Answer(wins)) => {
-                    state.answers[job.question] = Some(wins);
-                    self.stops[job.question].store(true, Ordering::Relaxed);
-                }
-                Ok(Finding::Open(work_left)) => state.shares.end_job(&job, work_left),
+            let (numbers, nodes) = match found {
+                Ok(found) => found,
                 Err(failure) => {
                     state.failure = Some(failure);
-                    state.is_over = true;
+                    return;
                 }
+            };
+            state.budget.nodes += nodes;
+            let is_attacking = question.is_attackers_turn();
+            if let Some(wins) = numbers.attacker_wins(is_attacking) {
+                state.answers[job.question] = Some(wins);
+                stop.store(true, Ordering::Relaxed);
+            } else {
+                state.shares.end_job(&job, if is_attacking { numbers.proof } else { numbers.disproof });
             }
         }
     }
 
-    fn run_job(
-        &self,
-        job: &Job,
-        prover: &mut Prover,
-        costs: Option<&mut Costs>,
-    ) -> Result<Finding, TableError> {
-        let Question { position, attacker } = self.questions[job.question];
-        if let Some(costs) = costs {
-            // A win is left to the provers, whose proofs have a main line.
-            let cost = holding::prove(prover, costs, &position, job.nodes)?;
-            return Ok(if cost == 0.0 { Finding::Answer(false) } else { Finding::Open(cost) });
+    fn search_of(&self, method: Method) -> Search {
+        let Scheduler { graph_bytes, threads, .. } = *self.scheduler;
+        match method {
+            Method::Shots => Search::Proof(Weighting::Shots),
+            Method::Endings => Search::Proof(Weighting::Endings),
+            Method::Safety => Search::Safety(graph_bytes / threads.min(self.questions.len())),
         }
-        let numbers = if job.method == Method::Safety {
-            let bytes = self.scheduler.scratch_bytes / 3 / self.scheduler.threads.min(self.questions.len());
-            let capacity = (bytes / safety::BYTES_PER_POSITION).min(i32::MAX as usize);
-            match safety::solve(prover, &position, job.nodes, capacity)? {
-                Some(wins) => return Ok(Finding::Answer(wins)),
-                None => prover.oracle.assess(&position)?,
-            }
-        } else {
-            prover.prove(&position, job.nodes)?
-        };
-        let to_win = if position.turn() == attacker { numbers.proof } else { numbers.disproof };
-        Ok(prover.oracle.wins(&position, numbers).map_or(Finding::Open(to_win), Finding::Answer))
     }
 }

@@ -1,6 +1,5 @@
 //! Which search gets the next nodes.
 
-use super::heuristic::Weighting;
 use crate::game::Variant;
 
 /// The nodes of a first job. Every search has one before any has a second.
@@ -9,32 +8,19 @@ const FIRST_JOB: u64 = 200;
 const LONGEST_JOB: u64 = 20_000;
 /// A job is the nodes that its search has had so far, divided by this.
 const JOB_DIVISOR: u64 = 4;
-/// The holding search has hope for as long as the cost of its proof seems to be below this.
-const HOPEFUL_COST: f32 = 1e4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Method {
-    /// The prover, with [`Weighting::Shots`].
+    /// The prover, with estimates that suit shots.
     Shots,
-    /// The prover, with [`Weighting::Endings`].
+    /// The prover, with estimates that suit endings.
     Endings,
-    /// The search for a way to hold out for ever.
+    /// The search for a way to hold out for ever. Its graph is one thread's work.
     Safety,
-    /// The search for an exchange that holds.
-    Holding,
 }
 
 impl Method {
-    const ALL: [Self; 4] = [Self::Shots, Self::Endings, Self::Safety, Self::Holding];
-
-    pub fn weighting(self) -> Weighting {
-        if self == Self::Shots { Weighting::Shots } else { Weighting::Endings }
-    }
-
-    /// Whether what it builds is one thread's work.
-    fn works_alone(self) -> bool {
-        matches!(self, Self::Safety | Self::Holding)
-    }
+    const ALL: [Self; 3] = [Self::Shots, Self::Endings, Self::Safety];
 }
 
 /// One search of one question, for so many nodes.
@@ -47,7 +33,7 @@ pub(super) struct Job {
 /// The work of one method on one question.
 #[derive(Clone, Copy, Default)]
 struct Account {
-    /// The work that seems to be left: to hold, for [`Method::Holding`], and otherwise to win.
+    /// The work that seems to be left to win.
     work_left: f32,
     /// The nodes given out.
     given: u64,
@@ -57,7 +43,7 @@ struct Account {
 /// The accounts of every question, by [`Method`].
 pub(super) struct Shares {
     variant: Variant,
-    accounts: Vec<[Account; 4]>,
+    accounts: Vec<[Account; Method::ALL.len()]>,
 }
 
 impl Shares {
@@ -73,7 +59,7 @@ impl Shares {
             open().min_by(|&a, &b| account(a, method).work_left.total_cmp(&account(b, method).work_left))
         });
         let lag = |(question, method): (usize, Method)| {
-            let share = self.share(question, method, favourites[method as usize] == Some(question));
+            let share = self.share(method, favourites[method as usize] == Some(question));
             Some((account(question, method).given.checked_div(share)?, question, method))
         };
         let (_, question, method) = open()
@@ -90,7 +76,7 @@ impl Shares {
         };
         let nodes = nodes.max(FIRST_JOB).min(most_nodes);
         account.given += nodes;
-        account.is_busy = method.works_alone();
+        account.is_busy = method == Method::Safety;
         Some(Job { question, method, nodes })
     }
 
@@ -100,22 +86,25 @@ impl Shares {
         account.is_busy = false;
     }
 
-    /// A prover gets most where a win looks likeliest, and shots matter more if kings fly. In English, the holding
-    /// search gets most for as long as it has hope.
-    fn share(&self, question: usize, method: Method, is_favourite: bool) -> u64 {
+    /// A prover gets most where a win looks likeliest, and shots matter more if kings fly. English has one set of
+    /// estimates for all, and its prover also finds most of the draws.
+    fn share(&self, method: Method, is_favourite: bool) -> u64 {
+        if self.variant == Variant::English {
+            return match method {
+                Method::Shots => 0,
+                Method::Endings if is_favourite => 60,
+                Method::Endings => 30,
+                Method::Safety => 1,
+            };
+        }
         let provers = if is_favourite { 8 } else { 1 };
         let flying_kings = self.variant.rules().flying_kings;
-        let cost_to_hold = self.accounts[question][Method::Holding as usize].work_left;
         match method {
             Method::Shots if flying_kings => 8 * provers,
             Method::Shots => provers,
             Method::Endings if flying_kings => 4 * provers,
             Method::Endings => 12 * provers,
-            Method::Safety if self.variant == Variant::English => 20,
             Method::Safety => 10,
-            Method::Holding if self.variant != Variant::English || cost_to_hold.is_infinite() => 0,
-            Method::Holding if cost_to_hold < HOPEFUL_COST => 100,
-            Method::Holding => 15,
         }
     }
 }

@@ -7,20 +7,17 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Bounds;
-use super::heuristic::{Heuristic, Weighting};
+use super::knowledge::{Knowledge, Question};
 use super::line::main_line;
-use super::mobility::Steps;
-use super::oracle::Oracle;
-use super::schedule::{Budget, Question, Scheduler};
-use super::transpositions::TranspositionTable;
-use crate::game::{Color, Move, Outcome, Position};
-use crate::probe::{Coverage, MoveLimit, Tables, if_built};
-use crate::store::{Metric, TableError};
+use super::schedule::{Budget, Scheduler};
+use crate::game::{Move, Outcome, Position};
+use crate::probe::{MoveLimit, Tables, if_built};
+use crate::store::TableError;
 
 /// Where the line of a draw is cut off.
 const DRAWN_PLIES: usize = 40;
-/// The tenths of the memory for the transposition table. The searches' own graphs and tables have the rest.
-const TRANSPOSITION_TENTHS: usize = 5;
+/// The safety searches' graphs have the memory divided by this. The transposition table has the rest.
+const GRAPH_DIVISOR: usize = 6;
 /// [`OtherMoves::Brief`] has at least the limit divided by this.
 const BRIEF_DIVISOR: u32 = 10;
 
@@ -139,13 +136,8 @@ impl Solution {
 /// ```
 #[derive(Debug)]
 pub struct Solver {
-    tables: Arc<Tables>,
-    coverage: Coverage,
-    most_table_pieces: usize,
-    steps: Steps,
-    heuristic: Heuristic,
-    transpositions: TranspositionTable,
-    scratch_bytes: usize,
+    knowledge: Knowledge,
+    graph_bytes: usize,
     threads: usize,
 }
 
@@ -155,22 +147,7 @@ impl Solver {
 
     /// A solver on every core, for the tables that are built now. This lists their directory.
     pub fn new(tables: impl Into<Arc<Tables>>) -> Result<Self, TableError> {
-        let tables = tables.into();
-        let coverage = tables.coverage(Metric::Wld)?;
-        let pieces = coverage.slices().map(|slice| slice.mover.pieces() + slice.foe.pieces());
-        let most_table_pieces = pieces.max().unwrap_or(0);
-        let steps = Steps::of(tables.variant());
-        let heuristic = Heuristic::of(tables.variant());
-        let solver = Self {
-            tables,
-            most_table_pieces,
-            coverage,
-            steps,
-            heuristic,
-            transpositions: TranspositionTable::new(0),
-            scratch_bytes: 0,
-            threads: 0,
-        };
+        let solver = Self { knowledge: Knowledge::new(tables.into())?, graph_bytes: 0, threads: 0 };
         Ok(solver.threads(0).memory(Self::DEFAULT_MEMORY_BYTES))
     }
 
@@ -184,23 +161,23 @@ impl Solver {
     /// Keeps the search within `bytes`, apart from the tables' own cache.
     #[must_use]
     pub fn memory(self, bytes: usize) -> Self {
-        let shared = bytes / 10 * TRANSPOSITION_TENTHS;
-        Self { transpositions: TranspositionTable::new(shared), scratch_bytes: bytes - shared, ..self }
+        let graph_bytes = bytes / GRAPH_DIVISOR;
+        Self { knowledge: self.knowledge.within(bytes - graph_bytes), graph_bytes, ..self }
     }
 
     /// The tables that it searches into.
     pub fn tables(&self) -> &Tables {
-        &self.tables
+        &self.knowledge.tables
     }
 
     /// The most pieces for which those tables have every balance.
     pub fn table_pieces(&self) -> usize {
-        self.coverage.complete_pieces()
+        self.knowledge.coverage.complete_pieces()
     }
 
     /// Drops what earlier searches learnt. Keeping it is always sound, and helps with related positions.
     pub fn forget(&mut self) {
-        self.transpositions.clear();
+        self.knowledge.forget();
     }
 
     /// What can be proved of `position` within `limits`. It fails if a table is damaged or of another variant.
@@ -260,14 +237,14 @@ impl Solver {
 
     /// A move that gets at least `bounds.at_least`, which is proved.
     pub(super) fn first_move(&self, position: &Position, bounds: Bounds) -> Result<Option<Move>, TableError> {
-        if self.coverage.has(position) {
+        if self.knowledge.coverage.has(position) {
             // A main line would work out the whole of a win, which can take seconds.
-            let moves = if_built(self.tables.stored_moves(position, MoveLimit::of(position.variant())))?;
+            let moves = if_built(self.tables().stored_moves(position, MoveLimit::of(position.variant())))?;
             if let Some(moves) = moves {
                 return Ok(moves.first().map(|best| best.played));
             }
         }
-        Ok(main_line(self.oracle(position.turn()), position, bounds.at_least, 1)?.first().copied())
+        Ok(main_line(&self.knowledge, position, bounds.at_least, 1)?.first().copied())
     }
 
     fn line(&self, position: &Position, bounds: Bounds) -> Result<Vec<Move>, TableError> {
@@ -277,15 +254,12 @@ impl Solver {
             (None, Outcome::Loss) => 0,
             (None, _) => 1,
         };
-        main_line(self.oracle(position.turn()), position, bounds.at_least, plies)
+        main_line(&self.knowledge, position, bounds.at_least, plies)
     }
 
     /// What is known of `position` without a search.
     pub(super) fn known(&self, position: &Position) -> Result<Bounds, TableError> {
-        let wins = |attacker| {
-            let oracle = self.oracle(attacker);
-            oracle.assess(position).map(|numbers| oracle.wins(position, numbers))
-        };
+        let wins = |attacker| self.knowledge.answer(Question { position: *position, attacker });
         Ok(Bounds::from_wins(wins(position.turn())?, wins(!position.turn())?))
     }
 
@@ -295,9 +269,9 @@ impl Solver {
         budget: &mut Budget,
         report: &mut dyn FnMut(u64) -> bool,
     ) -> Result<Bounds, TableError> {
-        if position.variant() != self.tables.variant() {
+        if position.variant() != self.tables().variant() {
             // The tables word the refusal.
-            if_built(self.tables.probe(position))?;
+            if_built(self.tables().probe(position))?;
         }
         let questions =
             [position.turn(), !position.turn()].map(|attacker| Question { position: *position, attacker });
@@ -324,26 +298,7 @@ impl Solver {
         Ok(())
     }
 
-    fn oracle(&self, attacker: Color) -> Oracle<'_> {
-        let Self { tables, coverage, transpositions, steps, heuristic, .. } = self;
-        let table_pieces = self.most_table_pieces;
-        Oracle {
-            tables,
-            coverage,
-            table_pieces,
-            transpositions,
-            steps,
-            heuristic,
-            attacker,
-            weighting: Weighting::Endings,
-        }
-    }
-
     fn scheduler(&self) -> Scheduler<'_> {
-        Scheduler {
-            oracle: self.oracle(Color::White),
-            threads: self.threads,
-            scratch_bytes: self.scratch_bytes,
-        }
+        Scheduler { knowledge: &self.knowledge, threads: self.threads, graph_bytes: self.graph_bytes }
     }
 }

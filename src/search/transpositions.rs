@@ -1,10 +1,9 @@
-//! The transposition table. It keeps whole positions, not hashes, so a collision cannot pass for a proof.
+//! The transposition table of every game but English. It keeps whole positions, not hashes, so a collision cannot pass for a proof.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hash, Hasher};
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::hash::{Hash, Hasher};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::hashing::{KeyMap, hash, mix};
 use super::heuristic::Weighting;
 use super::proof_numbers::ProofNumbers;
 use crate::game::{Color, Position};
@@ -14,7 +13,6 @@ const SHARDS: usize = 256;
 /// A shard is chosen by the hash's bits from here up, which its map does not use.
 const SHARD_SHIFT: u32 = 40;
 const LEAST_SHARD_SLOTS: usize = 16;
-const VISITOR_SLOTS: usize = 1 << 14;
 /// When entries are dropped, a settled one counts as this many times the work that it took.
 const SETTLED_WEIGHT: u32 = 8;
 
@@ -41,47 +39,13 @@ impl Key {
         let high = |set: u128| (set >> 32) as u32;
         Self([white as u32, high(white), black as u32, high(black), kings as u32, high(kings), rest])
     }
-
-    fn mixed(&self) -> u64 {
-        mix(&self.0)
-    }
-}
-
-/// A hash by folded multiplication: the halves of each 128-bit product are combined.
-#[inline(always)]
-pub(super) fn mix(words: &[u32]) -> u64 {
-    words.chunks(2).fold(0x243f_6a88_85a3_08d3, |state, pair| {
-        let word = pair.iter().fold(0, |word, &half| word << 32 | u64::from(half));
-        let product = u128::from(state ^ word) * 0x9e37_79b9_7f4a_7c15;
-        product as u64 ^ (product >> 64) as u64
-    })
 }
 
 impl Hash for Key {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u64(self.mixed());
+        hasher.write_u64(mix(&self.0));
     }
 }
-
-/// Passes on the hash that a key has mixed itself.
-#[derive(Debug, Default)]
-pub(super) struct Premixed(u64);
-
-impl Hasher for Premixed {
-    fn finish(&self) -> u64 {
-        self.0
-    }
-
-    fn write(&mut self, _: &[u8]) {
-        unreachable!("a key writes one word")
-    }
-
-    fn write_u64(&mut self, mixed: u64) {
-        self.0 = mixed;
-    }
-}
-
-pub(super) type KeyMap<T> = HashMap<Key, T, BuildHasherDefault<Premixed>>;
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
@@ -124,10 +88,8 @@ impl Entry {
 /// A table that threads share. It grows as it fills, and at its limit drops the entries that cost least.
 #[derive(Debug)]
 pub(super) struct TranspositionTable {
-    shards: Vec<Mutex<KeyMap<Entry>>>,
+    shards: Vec<Mutex<KeyMap<Key, Entry>>>,
     shard_entries: usize,
-    /// Roughly how many threads are below each position.
-    visitors: Vec<AtomicU8>,
 }
 
 impl TranspositionTable {
@@ -137,12 +99,11 @@ impl TranspositionTable {
         Self {
             shards: (0..SHARDS).map(|_| Mutex::default()).collect(),
             shard_entries: (1 << slots.ilog2()) / 8 * 7,
-            visitors: (0..VISITOR_SLOTS).map(|_| AtomicU8::new(0)).collect(),
         }
     }
 
-    fn shard(&self, key: &Key) -> MutexGuard<'_, KeyMap<Entry>> {
-        self.shards[(key.mixed() >> SHARD_SHIFT) as usize % SHARDS]
+    fn shard(&self, key: &Key) -> MutexGuard<'_, KeyMap<Key, Entry>> {
+        self.shards[(hash(key) >> SHARD_SHIFT) as usize % SHARDS]
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
     }
@@ -168,22 +129,5 @@ impl TranspositionTable {
         for shard in &mut self.shards {
             shard.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
         }
-    }
-
-    fn visitor_slot(&self, key: &Key) -> &AtomicU8 {
-        &self.visitors[key.mixed() as usize % VISITOR_SLOTS]
-    }
-
-    pub fn visitors(&self, key: &Key) -> u8 {
-        self.visitor_slot(key).load(Ordering::Relaxed)
-    }
-
-    /// Runs `search` with this thread counted among the visitors of `key`.
-    pub fn visit<T>(&self, key: &Key, search: impl FnOnce() -> T) -> T {
-        let slot = self.visitor_slot(key);
-        slot.fetch_add(1, Ordering::Relaxed);
-        let found = search();
-        slot.fetch_sub(1, Ordering::Relaxed);
-        found
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Alternative, Composition, Fault, Report, Verdict, detours, order};
 use crate::game::{Move, Outcome, Position};
-use crate::search::schedule::Question;
+use crate::search::knowledge::Question;
 use crate::search::{Bounds, Limits, OtherMoves, Solver};
 use crate::store::TableError;
 

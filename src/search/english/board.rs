@@ -7,13 +7,13 @@ use std::hash::{Hash, Hasher};
 use smallvec::SmallVec;
 
 use crate::game::{Color, Position, SquareSet, Variant};
-use crate::search::transpositions::mix;
+use crate::search::hashing::mix;
 
 /// The rows that start with a light square: the top one, the third, and so on.
-const EVEN_ROWS: u32 = 0x0f0f_0f0f;
+pub(super) const EVEN_ROWS: u32 = 0x0f0f_0f0f;
 const LEFT_EDGE: u32 = 0x1010_1010;
 const RIGHT_EDGE: u32 = 0x0808_0808;
-const TOP_ROW: u32 = 0xf;
+pub(super) const TOP_ROW: u32 = 0xf;
 const BOTTOM_ROW: u32 = 0xf << 28;
 
 /// The two upward directions, and then the two downward. `3 - way` is the way back.
@@ -40,7 +40,7 @@ pub(super) fn neighbours(set: u32) -> u32 {
 
 /// Each square of `set`, as a set.
 #[inline(always)]
-fn squares(mut set: u32) -> impl Iterator<Item = u32> {
+pub(super) fn squares(mut set: u32) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let square = set & set.wrapping_neg();
         set ^= square;
@@ -50,7 +50,7 @@ fn squares(mut set: u32) -> impl Iterator<Item = u32> {
 
 /// A position in which the defender plays up the board, as White does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Board {
+pub(in crate::search) struct Board {
     pub defenders: u32,
     pub attackers: u32,
     pub kings: u32,
@@ -91,9 +91,15 @@ impl Board {
         (self.defenders | self.attackers).count_ones() as usize
     }
 
-    /// How many more pieces the attacker has.
-    pub fn deficit(&self) -> i32 {
-        self.attackers.count_ones() as i32 - self.defenders.count_ones() as i32
+    /// The same position, with the sides' roles exchanged.
+    #[inline(always)]
+    pub fn turned(&self) -> Self {
+        Self {
+            defenders: self.attackers.reverse_bits(),
+            attackers: self.defenders.reverse_bits(),
+            kings: self.kings.reverse_bits(),
+            is_defending: !self.is_defending,
+        }
     }
 
     /// The same pieces with the other side to move.
@@ -108,7 +114,7 @@ impl Board {
     }
 
     #[inline(always)]
-    fn foes(&self) -> u32 {
+    pub fn foes(&self) -> u32 {
         if self.is_defending { self.attackers } else { self.defenders }
     }
 
@@ -140,12 +146,38 @@ impl Board {
     #[inline(always)]
     pub fn safe_steps(&self) -> u32 {
         let foe = self.passed();
-        let threatened = WAYS.map(|way| step(foe.movers(way), way));
+        let mut threatened = [0; 4];
+        for way in WAYS {
+            threatened[way] = step(foe.movers(way), way);
+        }
         let attacked = WAYS.iter().fold(0, |set, &way| set | threatened[way] & step(self.empty(), 3 - way));
         // A piece that moves leaves room for a jump straight back at it.
         let safe =
             |way: usize| step(self.movers(way), way) & self.empty() & !(attacked | threatened[3 - way]);
         WAYS.iter().map(|&way| safe(way).count_ones()).sum()
+    }
+
+    /// About how many of those moves offer a piece whose taker can be taken in its turn.
+    #[inline(always)]
+    pub fn exchanges(&self) -> u32 {
+        let foe = self.passed();
+        let mut reached = [0; 4];
+        let mut guarded = 0;
+        for way in WAYS {
+            reached[way] = step(self.movers(way), way);
+            guarded |= reached[way] & step(self.empty(), 3 - way);
+        }
+        let mut exchanges = 0;
+        for jump in WAYS {
+            let back = 3 - jump;
+            let threatened = step(foe.movers(jump), jump) & self.empty();
+            // The taker leaves room for a jump straight back over it.
+            let retaken = step(guarded | reached[back], back) & threatened;
+            let lands_on_empty = retaken & step(self.empty(), back);
+            let offered = WAYS.iter().fold(0, |set, &way| set | reached[way] & lands_on_empty);
+            exchanges += (offered | reached[back] & retaken).count_ones();
+        }
+        exchanges
     }
 
     /// The board with a piece of the side to move carried `from` one square `to` another, and not yet crowned.
@@ -222,10 +254,12 @@ mod tests {
             let attacker = if random.bool() { Color::White } else { Color::Black };
             let position = board.position(attacker);
             assert_eq!(Board::new(&position, attacker), board);
+            assert_eq!(Board::new(&position, !attacker), board.turned());
             assert_eq!(board.must_capture(), position.must_capture(), "{position}");
             let found: HashSet<_> = board.successors().iter().map(|next| next.position(attacker)).collect();
             let expected = position.legal_moves().iter().map(|legal| position.play(legal)).collect();
             assert_eq!(found, expected, "{position}");
+            assert!(board.safe_steps() <= board.steps(), "{position}");
             assert!(position.must_capture() || board.steps() as usize == found.len(), "{position}");
         }
     }
