@@ -109,19 +109,11 @@ impl SectionCache {
 
     /// Notes that the task at `place` has finished, and drops the large sections that nothing more will read.
     pub fn release(&self, place: usize, reads: &[impl Into<Read> + Copy]) {
-        let State { entries, readers, reached, .. } = &mut *self.state();
-        *reached = place;
-        for read in reads.iter().map(|&read| read.into()) {
-            if readers.get_mut(&read).is_some_and(|places| places.remove(&place) && places.is_empty()) {
-                readers.remove(&read);
-                self.scratch.iter().for_each(|scratch| scratch.forget(read));
-            }
+        let finished = self.state().release(place, reads.iter().map(|&read| read.into()));
+        // Deleting a large file is slow, so the threads must not be waiting for the lock.
+        for read in finished {
+            self.scratch.iter().for_each(|scratch| scratch.forget(read));
         }
-        entries.retain(|read @ Read(_, rows), entry| {
-            entry.lingers = entry.lingers.saturating_sub(1);
-            let is_small = entry.bytes < KEPT_UNPLANNED_BYTES && *rows == Rows::All;
-            is_small || entry.lingers > 0 || readers.contains_key(read)
-        });
     }
 
     /// Sets the most that it holds. Sections in use count towards that, but are never dropped.
@@ -180,6 +172,25 @@ fn bytes_of(planes: &Planes) -> u64 {
 }
 
 impl State {
+    /// As [`SectionCache::release`]. Gives those of the `reads` that were the last of their section.
+    fn release(&mut self, place: usize, reads: impl Iterator<Item = Read>) -> Vec<Read> {
+        let Self { entries, readers, reached, .. } = self;
+        *reached = place;
+        let mut finished = Vec::new();
+        for read in reads {
+            if readers.get_mut(&read).is_some_and(|places| places.remove(&place) && places.is_empty()) {
+                readers.remove(&read);
+                finished.push(read);
+            }
+        }
+        entries.retain(|read @ Read(_, rows), entry| {
+            entry.lingers = entry.lingers.saturating_sub(1);
+            let is_small = entry.bytes < KEPT_UNPLANNED_BYTES && *rows == Rows::All;
+            is_small || entry.lingers > 0 || readers.contains_key(read)
+        });
+        finished
+    }
+
     /// Drops entries until the rest fit, and gives those of them that are whole and still needed.
     fn trim(&mut self) -> Vec<(Read, Entry)> {
         let mut still_needed = Vec::new();

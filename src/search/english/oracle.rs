@@ -49,13 +49,11 @@ impl BoardOracle<'_> {
 
     fn work_out(&self, board: &Board, allowance: &mut usize) -> Result<ProofNumbers, TableError> {
         if !board.must_capture() {
-            return Ok(look_up(self.horizon, board)?
-                .map_or_else(|| self.guess(board), |known| settled(board, known)));
+            return Ok(self.leaf(board, look_up(self.horizon, board)?));
         }
         let successors = board.successors();
         let Some(rest) = allowance.checked_sub(successors.len()) else {
-            let known = self.horizon.look_up(&board.position(Color::Black))?;
-            return Ok(known.map_or_else(|| self.guess(board), |known| settled(board, known)));
+            return Ok(self.leaf(board, self.horizon.look_up(&board.position(Color::Black))?));
         };
         *allowance = rest;
         let mut replies = SmallVec::<[ProofNumbers; 8]>::new();
@@ -70,18 +68,18 @@ impl BoardOracle<'_> {
         Ok(ProofNumbers::before(replies))
     }
 
-    fn guess(&self, board: &Board) -> ProofNumbers {
+    /// The numbers of `board` by its result, if that is `known`, and otherwise by the network.
+    fn leaf(&self, board: &Board, known: Option<Outcome>) -> ProofNumbers {
+        if let Some(outcome) = known {
+            let goal = if board.is_defending { Outcome::Draw } else { Outcome::Win };
+            return ProofNumbers::settled(outcome >= goal, 0);
+        }
         let [wins, does_not_win, does_not_lose, loses] =
             Network::trained().sizes(board, self.horizon.table_pieces);
         let [proof, disproof] =
             if board.is_defending { [does_not_lose, loses] } else { [wins, does_not_win] };
         ProofNumbers::open((SIZE_POWER * proof).exp(), (SIZE_POWER * disproof).exp())
     }
-}
-
-fn settled(board: &Board, outcome: Outcome) -> ProofNumbers {
-    let goal = if board.is_defending { Outcome::Draw } else { Outcome::Win };
-    ProofNumbers::settled(outcome >= goal, 0)
 }
 
 impl Terrain for BoardOracle<'_> {
