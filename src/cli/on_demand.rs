@@ -25,6 +25,8 @@ pub(super) struct OnDemand<'a> {
     context: &'a Context,
     may_build: bool,
     tables: HashMap<Variant, Tables>,
+    /// With nothing selected. Their copies share what they have worked out of the costs.
+    builders: HashMap<Variant, Builder>,
     /// What has been reported as not covered, so that it is said once.
     refused: HashSet<(Variant, Option<Balance>)>,
     last_query: Option<(Variant, Query, Instant)>,
@@ -32,7 +34,14 @@ pub(super) struct OnDemand<'a> {
 
 impl<'a> OnDemand<'a> {
     pub fn new(context: &'a Context, may_build: bool) -> Self {
-        Self { context, may_build, tables: HashMap::new(), refused: HashSet::new(), last_query: None }
+        Self {
+            context,
+            may_build,
+            tables: HashMap::new(),
+            builders: HashMap::new(),
+            refused: HashSet::new(),
+            last_query: None,
+        }
     }
 
     pub fn tables(&mut self, variant: Variant) -> Result<&Tables, Failure> {
@@ -40,6 +49,12 @@ impl<'a> OnDemand<'a> {
             self.tables.insert(variant, self.context.open(variant)?);
         }
         Ok(&self.tables[&variant])
+    }
+
+    fn builder(&mut self, variant: Variant, balance: Balance) -> Result<Builder, Failure> {
+        let directory = self.context.directory()?;
+        let builder = self.builders.entry(variant).or_insert_with(|| Builder::new(directory, variant));
+        Ok(builder.clone().material(balance))
     }
 
     /// As [`Tables::answer`], and quicker for many positions.
@@ -82,8 +97,7 @@ impl<'a> OnDemand<'a> {
             };
             let TableError::NotBuilt { balance, metric, .. } = missing else {
                 if let TableError::NotWorkedOut { balance } = missing {
-                    let builder = Builder::new(self.context.directory()?, variant).material(balance);
-                    let estimate = builder.metrics([Metric::Dtc]).estimate()?;
+                    let estimate = self.builder(variant, balance)?.metrics([Metric::Dtc]).estimate()?;
                     note(format_args!(
                         "{missing}\n{}",
                         self.advice(variant, balance, Metric::Dtc, &estimate)
@@ -96,8 +110,7 @@ impl<'a> OnDemand<'a> {
             if self.refused.contains(&(variant, Some(balance))) {
                 return Ok(None);
             }
-            let builder =
-                Builder::new(self.context.directory()?, variant).material(balance).metrics([metric]);
+            let builder = self.builder(variant, balance)?.metrics([metric]);
             let estimate = builder.estimate()?;
             if !self.may_build
                 || metric != Metric::Wld
