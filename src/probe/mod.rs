@@ -11,6 +11,7 @@ mod moves;
 mod open_files;
 mod play;
 mod preload;
+mod premixed;
 mod results;
 mod stats;
 mod tables;
@@ -27,6 +28,8 @@ pub use moves::RankedMove;
 #[cfg(feature = "build")]
 pub(crate) use play::Player;
 pub use play::Turn;
+#[cfg(feature = "build")]
+pub(crate) use premixed::Premixed;
 pub use stats::{Distribution, SliceStats};
 pub use tables::Tables;
 

@@ -1,7 +1,9 @@
 //! The hashes of the searches' keys.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, Hash};
+
+use crate::probe::Premixed;
 
 /// A hash by folded multiplication: the halves of each 128-bit product are combined.
 #[inline(always)]
@@ -11,24 +13,6 @@ pub(super) fn mix(words: &[u32]) -> u64 {
         let product = u128::from(state ^ word) * 0x9e37_79b9_7f4a_7c15;
         product as u64 ^ (product >> 64) as u64
     })
-}
-
-/// Passes on the hash that a key has mixed itself.
-#[derive(Debug, Default)]
-pub(super) struct Premixed(u64);
-
-impl Hasher for Premixed {
-    fn finish(&self) -> u64 {
-        self.0
-    }
-
-    fn write(&mut self, _: &[u8]) {
-        unreachable!("a key writes one word")
-    }
-
-    fn write_u64(&mut self, mixed: u64) {
-        self.0 = mixed;
-    }
 }
 
 /// For keys that [`mix`] their own words.

@@ -68,8 +68,7 @@ impl Terrain for Oracle<'_> {
 impl Oracle<'_> {
     fn assess_within(&self, position: &Position, allowance: &mut usize) -> Result<ProofNumbers, TableError> {
         if let Some(outcome) = self.horizon.look_up(position)? {
-            let goal = if position.turn() == self.attacker { Outcome::Win } else { Outcome::Draw };
-            return Ok(ProofNumbers::settled(outcome >= goal, 0));
+            return Ok(ProofNumbers::of_outcome(outcome, self.is_attacking(position)));
         }
         let key = self.key(position);
         if let Some(numbers) = self.recall(&key) {

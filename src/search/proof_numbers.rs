@@ -1,5 +1,7 @@
 //! Proof numbers, seen from the side to move. The attacker succeeds by winning, and the defender by not losing.
 
+use crate::game::Outcome;
+
 /// Open numbers stay between these, so that only a proof makes one 0 or infinite.
 const FLOOR: f32 = 1e-20;
 const CEILING: f32 = 1e30;
@@ -22,6 +24,12 @@ impl ProofNumbers {
     pub fn settled(succeeds: bool, plies: u16) -> Self {
         let (proof, disproof) = if succeeds { (0.0, f32::INFINITY) } else { (f32::INFINITY, 0.0) };
         Self { proof, disproof, plies }
+    }
+
+    /// Those of a position that has this `outcome`. The side to move `is_attacking`, or else defending.
+    pub fn of_outcome(outcome: Outcome, is_attacking: bool) -> Self {
+        let goal = if is_attacking { Outcome::Win } else { Outcome::Draw };
+        Self::settled(outcome >= goal, 0)
     }
 
     pub fn open(proof: f32, disproof: f32) -> Self {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::BuildHasherDefault;
 use std::sync::{Mutex, PoisonError};
 
 use smallvec::SmallVec;
@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::counts::{Counts, Verdict};
 use super::dtc_table::DtcTable;
 use super::key::Key;
+use crate::probe::premixed::Premixed;
 
 pub(super) struct Memory {
     pub dtc: DtcTable,
@@ -90,7 +91,7 @@ impl Refuges {
 type Known = SmallVec<[Verdict; 2]>;
 
 pub(super) struct Verdicts {
-    known: HashMap<Key, Known, BuildHasherDefault<AlreadyHashed>>,
+    known: HashMap<Key, Known, BuildHasherDefault<Premixed>>,
     /// With this many it is emptied, which costs a search time but never its truth.
     most_positions: usize,
 }
@@ -117,23 +118,6 @@ impl Verdicts {
         let known = self.known.entry(key).or_default();
         known.retain(|&mut earlier| !verdict.covers(earlier));
         known.push(verdict);
-    }
-}
-
-#[derive(Default)]
-struct AlreadyHashed(u64);
-
-impl Hasher for AlreadyHashed {
-    fn finish(&self) -> u64 {
-        self.0
-    }
-
-    fn write(&mut self, _: &[u8]) {
-        unreachable!("a key hashes as one number")
-    }
-
-    fn write_u64(&mut self, hash: u64) {
-        self.0 = hash;
     }
 }
 

@@ -71,8 +71,7 @@ impl BoardOracle<'_> {
     /// The numbers of `board` by its result, if that is `known`, and otherwise by the network.
     fn leaf(&self, board: &Board, known: Option<Outcome>) -> ProofNumbers {
         if let Some(outcome) = known {
-            let goal = if board.is_defending { Outcome::Draw } else { Outcome::Win };
-            return ProofNumbers::settled(outcome >= goal, 0);
+            return ProofNumbers::of_outcome(outcome, !board.is_defending);
         }
         let [wins, does_not_win, does_not_lose, loses] =
             Network::trained().sizes(board, self.horizon.table_pieces);
