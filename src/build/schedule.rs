@@ -1,9 +1,10 @@
 //! Running the jobs of a build or of a repack as their needs are met, as many at once as threads and memory allow.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::ControlFlow;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::thread;
 use std::time::Duration;
 
 use rayon::ThreadPool;
@@ -57,6 +58,32 @@ pub(super) trait Work: Sync {
 
     /// Runs on the caller's thread, so that no thread of the pool waits for the disk.
     fn publish(&self, task: Task, made: Self::Made) -> Result<(), BuildError>;
+}
+
+/// The jobs that are admitted and wait for a thread, by their place.
+struct Queue<'a, W: Work> {
+    work: &'a W,
+    waiting: Mutex<VecDeque<(usize, Task)>>,
+    results: mpsc::Sender<(usize, thread::Result<Result<W::Made, BuildError>>)>,
+}
+
+impl<W: Work> Queue<'_, W> {
+    fn push(&self, place: usize, task: Task) {
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner).push_back((place, task));
+    }
+
+    fn pop(&self) -> Option<(usize, Task)> {
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
+    }
+
+    /// Runs jobs while any wait. Left to itself, rayon has a free thread help with another's job first. That one then
+    /// starts the next job while it waits for the help, and its own stands still until the next has ended.
+    fn drain(&self) {
+        while let Some((place, task)) = self.pop() {
+            let made = panic::catch_unwind(AssertUnwindSafe(|| self.work.make(task)));
+            drop(self.results.send((place, made)));
+        }
+    }
 }
 
 /// Some jobs, and which of them are ready.
@@ -115,7 +142,8 @@ impl<'a> Schedule<'a> {
         let most_jobs = threads + usize::from(threads > 1 && !W::REPLACES);
         let lists = self.jobs.iter().map(|job| job.footprint.lists).max().unwrap_or(0);
         self.list_bytes = lists * threads as u128;
-        let (sender, receiver) = mpsc::channel();
+        let (results, receiver) = mpsc::channel();
+        let queue = Queue { work, waiting: Mutex::default(), results };
         let mut unpublished: Vec<(usize, W::Made)> = Vec::new();
         let mut failure = None;
         pool.in_place_scope(|scope| {
@@ -124,13 +152,9 @@ impl<'a> Schedule<'a> {
                     && (unpublished.is_empty() || !W::REPLACES)
                     && let Some(place) = self.admit(most_jobs)
                 {
-                    let task = self.jobs[place].task;
-                    let sender = sender.clone();
-                    progress.task = task;
-                    scope.spawn(move |_| {
-                        let made = panic::catch_unwind(AssertUnwindSafe(|| work.make(task)));
-                        drop(sender.send((place, made)));
-                    });
+                    progress.task = self.jobs[place].task;
+                    queue.push(place, progress.task);
+                    scope.spawn(|_| queue.drain());
                 }
                 if (self.running.is_empty() || !W::REPLACES)
                     && let Some((place, made)) = unpublished.pop()
