@@ -1,6 +1,6 @@
 //! What to build, and with which resources.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::cost::Memo;
 use super::files::Lock;
 use super::machine::{available_cores, free_memory};
 use super::{BuildError, Task};
@@ -16,7 +17,7 @@ use crate::game::Variant;
 use crate::index::{Balance, MAX_PIECES};
 use crate::matrix::Kernel;
 use crate::sections::{Digest, Sections};
-use crate::store::{Directory, Metric, Table, TableError};
+use crate::store::{Directory, Metric, TableError};
 
 /// Threads beyond this many for each core only take memory and each other's time. A few more do no harm.
 const THREADS_PER_CORE: usize = 2;
@@ -50,8 +51,8 @@ pub struct Builder {
     waits: bool,
     /// Whether it is one of many on a cluster, whose driver keeps them off each other's files.
     pub(crate) shares_directory: bool,
-    /// The floor of each table that it or a clone has estimated, since naming a set that fits takes many estimates.
-    pub(super) floors: Arc<Mutex<HashMap<Table, u128>>>,
+    /// Its clones share this.
+    pub(super) memo: Arc<Mutex<Memo>>,
 }
 
 impl Builder {
@@ -71,7 +72,7 @@ impl Builder {
             kernel: None,
             waits: false,
             shares_directory: false,
-            floors: Arc::default(),
+            memo: Arc::default(),
         }
     }
 

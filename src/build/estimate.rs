@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::PoisonError;
 
-use super::cost::{BASE_BYTES, Model, traffic};
+use super::cost::traffic;
 use super::machine::available_cores;
 use super::rates::{self, RESTORE_SHARE, rates};
 use super::{BuildError, Builder, Layout};
@@ -63,6 +63,7 @@ impl Builder {
         for (unit, metric) in self.directory.files()? {
             *built.entry((unit.balance, metric)).or_default() += 1;
         }
+        let mut memo = self.memo.lock().unwrap_or_else(PoisonError::into_inner);
         let mut estimate = Estimate::default();
         let mut largest_file = 0;
         let mut packing_seconds = 0.0;
@@ -81,13 +82,14 @@ impl Builder {
                 let (seconds, bytes) = rates(cutter, balance, metric);
                 let share = positions as f64 * missing as f64 / units as f64;
                 let to_hold = BALANCES_HELD * held_bytes(positions, metric);
-                let floor = self.floor(balance, metric);
+                let floor = memo.floor(cutter, balance, metric);
                 estimate.files += missing;
                 // Only results go to scratch.
                 let restores = metric == Metric::Dtw && to_hold > memory;
                 estimate.core_seconds += share * seconds * if restores { 1.0 + RESTORE_SHARE } else { 1.0 };
                 if metric.has_results() {
-                    let [of_core, of_disk] = traffic::seconds(cutter, balance, memory.saturating_sub(floor));
+                    let cache_bytes = memory.saturating_sub(floor);
+                    let [of_core, of_disk] = memo.demand(cutter, balance).seconds(cache_bytes);
                     packing_seconds += of_core * missing as f64 / units as f64;
                     disk_seconds += of_disk * missing as f64 / units as f64;
                 }
@@ -118,12 +120,6 @@ impl Builder {
             estimate.scratch_advised = (waiting_bytes / Scratch::SHARE_OF_DISK) as u128;
         }
         Ok(estimate)
-    }
-
-    fn floor(&self, balance: Balance, metric: Metric) -> u128 {
-        let floor = || BASE_BYTES + Model::least(self.directory.cutter).sampled_peak(balance, metric);
-        let mut floors = self.floors.lock().unwrap_or_else(PoisonError::into_inner);
-        *floors.entry((balance, metric)).or_insert_with(floor)
     }
 
     /// Fails if the memory or the disk is too small for `estimate`.

@@ -2,6 +2,7 @@
 
 mod footprint;
 mod inputs;
+mod memo;
 mod model;
 mod sizes;
 #[cfg(test)]
@@ -9,4 +10,5 @@ mod tests;
 pub(super) mod traffic;
 
 pub(crate) use footprint::Footprint;
+pub(crate) use memo::Memo;
 pub(crate) use model::{BASE_BYTES, Model, usable};

@@ -2,7 +2,7 @@
 
 use super::model::sampled_units;
 use crate::build::rates::{self, PACK_SECONDS, UNPACK_SECONDS};
-use crate::index::{Balance, Cutter, Section};
+use crate::index::{Balance, Cutter, Section, Unit};
 use crate::sections::held_bytes;
 use crate::solver::needs::{self, Rows, Window};
 use crate::store::Metric;
@@ -35,27 +35,44 @@ pub(crate) fn scratch_bytes(cutter: Cutter, balances: &[Balance], cache_bytes: u
     waiting(&|balance| packed_bytes(cutter, balance)) * (1.0 - cache_bytes as f64 / unpacked).max(0.0)
 }
 
-/// Roughly the seconds of a core and of the disk that scratch adds to the results of `balance`, beside a cache of so
-/// many bytes.
-pub(crate) fn seconds(cutter: Cutter, balance: Balance, cache_bytes: u128) -> [f64; 2] {
-    let (units, _) = sampled_units(cutter, balance);
-    let mut cells = 0.0;
-    let mut missed = 0.0;
-    for unit in units {
-        let of_sections: Vec<_> = unit.sections().map(|section| input_cells(cutter, section)).collect();
-        let inputs: f64 = of_sections.iter().map(|[inputs, _]| inputs).sum();
-        let read: f64 = of_sections.iter().map(|[_, read]| read).sum();
-        let cached = cache_bytes as f64 * 4.0 / (UNITS_IN_CACHE * inputs);
-        missed += read * (1.0 - cached).max(0.0);
-        cells += unit.sections().map(|section| cutter.cells(section) as f64).sum::<f64>();
+/// What a spread of the units of a balance takes in.
+#[derive(Debug)]
+pub(crate) struct Demand {
+    cutter: Cutter,
+    balance: Balance,
+    /// For each unit, the cells of its inputs and about how many of them it reads.
+    units: Vec<[f64; 2]>,
+    /// The cells of those units themselves.
+    cells: f64,
+}
+
+impl Demand {
+    pub fn of(cutter: Cutter, balance: Balance) -> Self {
+        let (units, _) = sampled_units(cutter, balance);
+        let of_unit = |unit: &Unit| {
+            let of_sections = unit.sections().map(|section| input_cells(cutter, section));
+            of_sections.fold([0.0; 2], |sums, [inputs, read]| [sums[0] + inputs, sums[1] + read])
+        };
+        let sections = units.iter().flat_map(|unit| unit.sections());
+        let cells = sections.map(|section| cutter.cells(section) as f64).sum();
+        Self { cutter, balance, units: units.iter().map(of_unit).collect(), cells }
     }
-    let times_read = missed / cells;
-    let times_written = times_read.min(1.0);
-    let unpacked = held_bytes(cells_of(cutter, balance), Metric::Wld) as f64;
-    [
-        unpacked * (times_read * UNPACK_SECONDS + times_written * PACK_SECONDS),
-        packed_bytes(cutter, balance) * times_read / BYTES_A_SECOND,
-    ]
+
+    /// Roughly the seconds of a core and of the disk that scratch adds to the balance's results, beside a cache of so
+    /// many bytes.
+    pub fn seconds(&self, cache_bytes: u128) -> [f64; 2] {
+        let missed = |&[inputs, read]: &[f64; 2]| {
+            let cached = cache_bytes as f64 * 4.0 / (UNITS_IN_CACHE * inputs);
+            read * (1.0 - cached).max(0.0)
+        };
+        let times_read = self.units.iter().map(missed).sum::<f64>() / self.cells;
+        let times_written = times_read.min(1.0);
+        let unpacked = held_bytes(cells_of(self.cutter, self.balance), Metric::Wld) as f64;
+        [
+            unpacked * (times_read * UNPACK_SECONDS + times_written * PACK_SECONDS),
+            packed_bytes(self.cutter, self.balance) * times_read / BYTES_A_SECOND,
+        ]
+    }
 }
 
 /// The cells of the inputs of `section`, and about how many of them it reads.
