@@ -62,11 +62,20 @@ def shape(cost: Cost) -> Shape:
     is_oversize = math.comb(squares - men, kings) * math.comb(squares - foe_men, foe_kings) >= OVERSIZE_CELLS
     leaves_out_threats = excess_bits >= 0 and smaller > 1 and not is_oversize
     growth = math.log1p(max(excess_bits, 0) / 4) * squares / 50 if flies else float(excess_bits >= 0)
-    leads = [float(min(larger - smaller, 4) == lead) for lead in range(5)]
+    lead = larger - smaller
+    leads = [float(min(lead, 4) == pieces) for pieces in range(5)]
+    men_share, foe_men_share = men / larger, foe_men / smaller
+    even_shares = [men_share + foe_men_share, (men_share - foe_men_share) ** 2]
+    shares_by_lead = [
+        *(share * (lead == 0) for share in even_shares),
+        *(share * (lead == 1) for share in (men_share, foe_men_share)),
+        *(share * (lead >= 2) for share in (men_share, foe_men_share)),
+    ]
+    lead_over_safe_kings = min(lead, 2) * (cost.variant == "italian")
     return Shape(
         math.comb(squares, smaller) / math.comb(squares - larger, smaller),
-        [1, float(smaller == 1), float(smaller == 2), float(larger - smaller < 2), growth],
-        [*leads, math.log(squares / 32), float(leaves_out_threats), (men + foe_men) / (larger + smaller)],
+        [1, float(smaller == 1), float(smaller == 2), float(lead < 2), growth],
+        [*leads, math.log(squares / 32), float(leaves_out_threats), *shares_by_lead, lead_over_safe_kings],
     )
 
 

@@ -17,16 +17,21 @@ struct Fit {
     /// For each cell, on a core whose neighbours are busy too.
     nanoseconds: [f64; 5],
     /// For each position.
-    bytes: [f64; 8],
+    bytes: [f64; 14],
 }
 
 const SHORT_KINGS: Fit = Fit {
     nanoseconds: [0.143, 2.163, 0.639, 0.282, 0.584],
-    bytes: [-3.489, -4.318, -6.832, -9.018, -9.314, 0.0, -0.667, 1.114],
+    bytes: [
+        -3.485, -4.351, -7.124, -9.339, -10.386, 0.0, -0.639, 0.598, -0.624, 2.349, -1.747, 2.918, -2.055,
+        0.46,
+    ],
 };
 const FLYING_KINGS: Fit = Fit {
     nanoseconds: [0.689, 1.385, 0.132, 0.146, 1.039],
-    bytes: [-4.443, -4.478, -4.308, -5.007, -7.064, -0.39, -0.773, 1.499],
+    bytes: [
+        -4.783, -4.435, -4.247, -4.962, -7.006, -0.388, -0.773, 0.985, 0.474, 0.887, 0.53, 1.834, -0.641, 0.0,
+    ],
 };
 
 /// What the costs of a balance are taken to follow from.
@@ -34,7 +39,7 @@ struct Shape {
     /// The solver also works on the cells in which pieces overlap.
     cells_per_position: f64,
     time_features: [f64; 5],
-    size_features: [f64; 8],
+    size_features: [f64; 14],
 }
 
 impl Shape {
@@ -43,6 +48,8 @@ impl Shape {
         let squares = cutter.variant.board().squares() as f64;
         let lead = larger.pieces() - smaller.pieces();
         let leads_by = |pieces| f64::from(lead.min(4) == pieces);
+        let men_share = f64::from(larger.men) / larger.pieces() as f64;
+        let foe_men_share = f64::from(smaller.men) / smaller.pieces() as f64;
         let free_squares = |placed: usize| squares - placed as f64;
         let overlap = |placed| free_squares(placed) / free_squares(placed + larger.pieces());
         Self {
@@ -63,7 +70,15 @@ impl Shape {
                 leads_by(4),
                 (squares / 32.0).ln(),
                 f64::from(metric == Metric::Wld && cutter.leaves_out_threats(balance)),
-                f64::from(larger.men + smaller.men) / balance.pieces() as f64,
+                // Results vary most where the armies are evenly matched, and kings make up for pieces.
+                leads_by(0) * (men_share + foe_men_share),
+                leads_by(0) * (men_share - foe_men_share).powi(2),
+                leads_by(1) * men_share,
+                leads_by(1) * foe_men_share,
+                f64::from(lead >= 2) * men_share,
+                f64::from(lead >= 2) * foe_men_share,
+                // A lead decides less where men cannot take kings.
+                f64::from(!cutter.variant.rules().men_capture_kings) * lead.min(2) as f64,
             ],
         }
     }
@@ -75,7 +90,11 @@ impl Shape {
 fn growth(variant: Variant, balance: Balance) -> f64 {
     let squares = variant.board().squares() as f64;
     let placement_bits = balance.pieces() as f64 * squares.log2();
-    if variant.rules().flying_kings {
+    let is_against_lone_piece = balance.armies()[1].pieces() == 1;
+    if variant.rules().goal == Goal::FirstKing && !is_against_lone_piece {
+        // No king ever moves, and the lists of moves grow costly only beside short rows.
+        0.0
+    } else if variant.rules().flying_kings {
         ((placement_bits - 33.0).max(0.0) / 4.0).ln_1p() * squares / 50.0
     } else {
         f64::from(placement_bits >= 36.0)
@@ -96,10 +115,11 @@ fn of_metric(variant: Variant, metric: Metric) -> (f64, f64) {
     }
 }
 
-/// How many times as slow and as large `variant` is as the fitted ones, as measured on five pieces.
+/// How many times as slow and as large `variant` is as the fitted ones, as measured on five to seven pieces.
 fn of_variant(variant: Variant) -> (f64, f64) {
     match variant.rules().goal {
         Goal::NoMove => (1.5, 2.1),
+        Goal::FirstKing => (1.0, 0.8),
         _ if variant.board().has_straight_lines() => (2.0, 1.9),
         _ => (1.0, 1.0),
     }

@@ -53,6 +53,25 @@ fn units_add_up_to_the_estimate() {
 }
 
 #[test]
+fn sets_that_the_model_was_not_fitted_to_are_estimated_near_their_real_size() {
+    let directory = tempfile::tempdir().unwrap();
+    let whole =
+        |variant, pieces, per_side| Builder::new(&directory, variant).pieces(pieces).per_side(per_side);
+    let material =
+        |variant, balance: &str| Builder::new(&directory, variant).material(balance.parse().unwrap());
+    for (builder, megabytes) in [
+        (whole(Variant::Italian, 7, 4), 712.0),
+        (whole(Variant::Spanish, 7, 4), 303.0),
+        (whole(Variant::International, 7, 5), 8310.0),
+        (material(Variant::Italian, "2K2Mv2K1M"), 333.0),
+        (material(Variant::English, "5Kv5K"), 584.0),
+    ] {
+        let estimated = builder.estimate().unwrap().disk_bytes as f64 / 1e6;
+        assert!((estimated / megabytes - 1.0).abs() < 0.25, "{estimated} MB for {megabytes}");
+    }
+}
+
+#[test]
 fn built_units_are_left_out_and_still_named_as_needs() {
     let directory = build(Variant::English, 2, &[]);
     let units = plan(&directory, &["--material", "2Kv1K"]);
