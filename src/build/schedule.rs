@@ -60,11 +60,14 @@ pub(super) trait Work: Sync {
     fn publish(&self, task: Task, made: Self::Made) -> Result<(), BuildError>;
 }
 
+/// What a job made, or its error, or its panic.
+type Ending<W> = thread::Result<Result<<W as Work>::Made, BuildError>>;
+
 /// The jobs that are admitted and wait for a thread, by their place.
 struct Queue<'a, W: Work> {
     work: &'a W,
     waiting: Mutex<VecDeque<(usize, Task)>>,
-    results: mpsc::Sender<(usize, thread::Result<Result<W::Made, BuildError>>)>,
+    endings: mpsc::Sender<(usize, Ending<W>)>,
 }
 
 impl<W: Work> Queue<'_, W> {
@@ -81,7 +84,7 @@ impl<W: Work> Queue<'_, W> {
     fn drain(&self) {
         while let Some((place, task)) = self.pop() {
             let made = panic::catch_unwind(AssertUnwindSafe(|| self.work.make(task)));
-            drop(self.results.send((place, made)));
+            drop(self.endings.send((place, made)));
         }
     }
 }
@@ -142,8 +145,8 @@ impl<'a> Schedule<'a> {
         let most_jobs = threads + usize::from(threads > 1 && !W::REPLACES);
         let lists = self.jobs.iter().map(|job| job.footprint.lists).max().unwrap_or(0);
         self.list_bytes = lists * threads as u128;
-        let (results, receiver) = mpsc::channel();
-        let queue = Queue { work, waiting: Mutex::default(), results };
+        let (endings, receiver) = mpsc::channel();
+        let queue = Queue { work, waiting: Mutex::default(), endings };
         let mut unpublished: Vec<(usize, W::Made)> = Vec::new();
         let mut failure = None;
         pool.in_place_scope(|scope| {
