@@ -63,6 +63,7 @@ fn sets_that_the_model_was_not_fitted_to_are_estimated_near_their_real_size() {
         (whole(Variant::Italian, 7, 4), 712.0),
         (whole(Variant::Spanish, 7, 4), 303.0),
         (whole(Variant::International, 7, 5), 8310.0),
+        (whole(Variant::English, 9, 5), 26_900.0),
         (material(Variant::Italian, "2K2Mv2K1M"), 333.0),
         (material(Variant::English, "5Kv5K"), 584.0),
     ] {
