@@ -49,9 +49,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     file = bytes.to_vec();
     seal(&mut file);
     fs::write(&path, file).expect("the set can be written");
-    if let Ok(tables) = Tables::open_with_cache(&directory, VARIANT, 1 << 19) {
-        // Preloading decodes whole sections, which probes do not.
-        if bytes.last().is_some_and(|byte| byte % 4 == 0) {
+    let choice = usize::from(bytes.last().copied().unwrap_or(0));
+    if let Ok(tables) = Tables::open_with_cache(&directory, VARIANT, (choice / 4 + 1) << 13) {
+        // Preloading expands whole sections or, in a small cache, gives them milestones. Probes do neither.
+        if choice % 4 == 0 {
             drop(tables.preload(balance.pieces()));
         }
         read_all_of(&tables, balance, metric);

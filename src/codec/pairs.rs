@@ -13,7 +13,8 @@ pub(crate) fn uniform_pair(outcome: Outcome) -> Pair {
 /// The result whose code is the lowest two bits.
 #[inline(always)]
 pub(crate) fn outcome_of(code: u64) -> Outcome {
-    [Outcome::Draw, Outcome::Loss, Outcome::Draw, Outcome::Win][code as usize & 3]
+    static OUTCOMES: [Outcome; 4] = [Outcome::Draw, Outcome::Loss, Outcome::Draw, Outcome::Win];
+    OUTCOMES[code as usize & 3]
 }
 
 /// The result of the cell at `bit`.

@@ -53,8 +53,12 @@ pub(super) fn position(
         let message = format_args!("the side to move is {turn}, not 0 (Black) or 1 (White)");
         return Err(Fault::new(Status::BadPosition, message));
     };
-    Position::new(variant, turn, [white - kings, black - kings], [white & kings, black & kings])
-        .map_err(|error| Fault::new(Status::BadPosition, error))
+    let men = [white - kings, black - kings];
+    let kings = [white & kings, black & kings];
+    match Position::if_valid(variant, turn, men, kings) {
+        Some(position) => Ok(position),
+        None => Err(Fault::new(Status::BadPosition, Position::first_fault(variant, men, kings))),
+    }
 }
 
 /// Square n is bit n - 1.

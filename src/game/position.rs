@@ -54,20 +54,30 @@ impl Position {
         men: [SquareSet; 2],
         kings: [SquareSet; 2],
     ) -> Result<Self, PositionError> {
+        Self::if_valid(variant, turn, men, kings).ok_or_else(|| Self::first_fault(variant, men, kings))
+    }
+
+    /// As [`Position::new`]. An engine comes here with every probe, so one test covers all faults.
+    #[inline(always)]
+    pub(crate) fn if_valid(
+        variant: Variant,
+        turn: Color,
+        men: [SquareSet; 2],
+        kings: [SquareSet; 2],
+    ) -> Option<Self> {
         let position = Self { men, kings, turn, variant, runs: [KingRun::NONE; 2] };
-        // An engine comes here with every probe, so one test covers all faults.
         let board = variant.board();
         let twice = men[0] & men[1] | kings[0] & kings[1] | (men[0] | men[1]) & (kings[0] | kings[1]);
         let uncrowned = men[0] & board.crowning_row(Color::White) | men[1] & board.crowning_row(Color::Black);
         let faults = (position.occupied() - board.all()) | twice | uncrowned;
-        if faults.is_empty() { Ok(position) } else { Err(position.first_fault()) }
+        faults.is_empty().then_some(position)
     }
 
     #[cold]
-    fn first_fault(&self) -> PositionError {
-        let board = self.variant.board();
+    pub(crate) fn first_fault(variant: Variant, men: [SquareSet; 2], kings: [SquareSet; 2]) -> PositionError {
+        let board = variant.board();
         let mut seen = SquareSet::EMPTY;
-        for set in self.men.into_iter().chain(self.kings) {
+        for set in men.into_iter().chain(kings) {
             let outside = set - board.all();
             if !outside.is_empty() {
                 let number = outside.0.trailing_zeros() as usize + 1;
@@ -78,8 +88,8 @@ impl Position {
             }
             seen |= set;
         }
-        let uncrowned = |color| {
-            let square = (self.men(color) & board.crowning_row(color)).iter().next()?;
+        let uncrowned = |color: Color| {
+            let square = (men[color as usize] & board.crowning_row(color)).iter().next()?;
             Some(PositionError::Uncrowned(color, square))
         };
         [Color::White, Color::Black].into_iter().find_map(uncrowned).expect("the position has a fault")

@@ -33,9 +33,11 @@ struct Group {
 /// Where the sets of men of one tempo lie.
 #[derive(Clone, Copy, Debug, Default)]
 struct Tempo {
-    group: usize,
-    /// The sets of men in the group before this tempo's.
+    /// The sets of men in its group before this tempo's.
     before: u64,
+    /// Those of the group. A probe would wait for them there.
+    first_segment: u64,
+    first_lane: u64,
 }
 
 /// Numbers the placements of one army.
@@ -48,7 +50,9 @@ pub(crate) struct ArmyIndex {
     men_sets_per_segment: Divisor,
     segment_stride: u64,
     /// See [`ArmyIndex::men_sets_below`].
-    men_counts: Vec<u64>,
+    men_counts: Vec<[u64; Square::COUNT + 1]>,
+    /// The row of each square.
+    rows: [u8; 128],
     tempos: Vec<Tempo>,
     groups: Vec<Group>,
     segments: u64,
@@ -78,6 +82,7 @@ impl ArmyIndex {
             men_sets_per_segment: Divisor::new(men_sets_per_segment),
             segment_stride: (men_sets_per_segment * lanes_per_men).next_multiple_of(WORD_LANES),
             men_counts: Vec::new(),
+            rows: std::array::from_fn(|index| (index / (board.width() / 2)) as u8),
             tempos: vec![Tempo::default(); men * (board.width() - 1) + 1],
             groups: Vec::new(),
             segments: 0,
@@ -91,15 +96,15 @@ impl ArmyIndex {
     fn count_men_sets(&mut self) {
         let board = self.board;
         let men = usize::from(self.army.men);
-        self.men_counts = vec![0; (men + 1) * self.tempos.len() * (board.squares() + 1)];
-        self.men_counts[..=board.squares()].fill(1);
+        self.men_counts = vec![[0; Square::COUNT + 1]; (men + 1) * self.tempos.len()];
+        self.men_counts[0].fill(1);
         for count in 1..=men {
             for tempo in 0..self.tempos.len() {
                 for top in board.all() - board.top_row() {
                     let rest = tempo.checked_sub(board.row(top));
                     let with_top = rest.map_or(0, |rest| self.men_sets_below(count - 1, rest)[top.index()]);
-                    let at = self.count_row(count, tempo) + top.index();
-                    self.men_counts[at + 1] = self.men_counts[at] + with_top;
+                    let below = &mut self.men_counts[count * self.tempos.len() + tempo];
+                    below[top.index() + 1] = below[top.index()] + with_top;
                 }
             }
         }
@@ -109,7 +114,6 @@ impl ArmyIndex {
         for tempo in 0..self.tempos.len() {
             let men_sets = self.men_sets_of(tempo);
             if men_sets == 0 {
-                self.tempos[tempo].group = self.groups.len().saturating_sub(1);
                 continue;
             }
             if self
@@ -121,9 +125,9 @@ impl ArmyIndex {
                 let first_lane = self.lanes;
                 self.groups.push(Group { tempos: tempo..=tempo, men_sets: 0, first_segment, first_lane });
             }
-            let number = self.groups.len() - 1;
-            let group = &mut self.groups[number];
-            self.tempos[tempo] = Tempo { group: number, before: group.men_sets };
+            let group = self.groups.last_mut().expect("the first tempo with a set starts a group");
+            let Group { first_segment, first_lane, men_sets: before, .. } = *group;
+            self.tempos[tempo] = Tempo { before, first_segment, first_lane };
             group.tempos = *group.tempos.start()..=tempo;
             group.men_sets += men_sets;
             let full = group.men_sets / self.men_sets_per_segment.value;
@@ -135,14 +139,9 @@ impl ArmyIndex {
         }
     }
 
-    #[inline(always)]
-    fn count_row(&self, men: usize, tempo: usize) -> usize {
-        (men * self.tempos.len() + tempo) * (self.board.squares() + 1)
-    }
-
     /// By square index: the number of sets of `men` men with this tempo that use only lower squares.
     fn men_sets_below(&self, men: usize, tempo: usize) -> &[u64] {
-        &self.men_counts[self.count_row(men, tempo)..][..=self.board.squares()]
+        &self.men_counts[men * self.tempos.len() + tempo][..=self.board.squares()]
     }
 
     fn men_sets_of(&self, tempo: usize) -> u64 {
@@ -193,40 +192,39 @@ impl ArmyIndex {
     /// The segment of a set of men, and the lane of its first set of kings.
     #[inline(always)]
     pub fn locate_men(&self, men: SquareSet) -> (u64, u64) {
-        self.locate(men.0)
+        self.locate(men.0.indices())
     }
 
-    /// [`ArmyIndex::locate_men`] for a bitboard of any width.
+    /// [`ArmyIndex::locate_men`] for the indices of their squares, ascending.
     #[inline(always)]
-    pub fn locate<W: Word>(&self, men: W) -> (u64, u64) {
+    pub fn locate(&self, men: impl Iterator<Item = usize>) -> (u64, u64) {
         let mut tempo = 0;
         let mut rank = 0;
-        for (below, index) in men.indices().enumerate() {
-            tempo += self.board.row(Square::from_index(index));
-            rank += self.men_counts[self.count_row(below + 1, tempo) + index];
+        let mut first_row = 0;
+        for index in men {
+            tempo += usize::from(self.rows[index % 128]);
+            first_row += self.tempos.len();
+            rank += self.men_counts[first_row + tempo][index];
         }
-        let Tempo { group, before } = self.tempos[tempo];
-        let group = &self.groups[group];
+        let Tempo { before, first_segment, first_lane } = self.tempos[tempo];
         let segment = self.men_sets_per_segment.divide(before + rank);
         let within = before + rank - segment * self.men_sets_per_segment.value;
-        (
-            group.first_segment + segment,
-            group.first_lane + segment * self.segment_stride + within * self.lanes_per_men,
-        )
+        (first_segment + segment, first_lane + segment * self.segment_stride + within * self.lanes_per_men)
     }
 
     /// The colexicographic rank of the kings among the squares that the men leave.
     #[inline(always)]
     pub fn king_rank(placement: Placement) -> u64 {
-        Self::rank_kings(placement.men.0, placement.kings.0)
+        let men = placement.men.0;
+        Self::rank_kings(placement.kings.0.indices().map(|index| index - men.count_below(index)))
     }
 
-    /// [`ArmyIndex::king_rank`] for bitboards of any width.
+    /// [`ArmyIndex::king_rank`] for their places among those squares, ascending.
     #[inline(always)]
-    pub fn rank_kings<W: Word>(men: W, kings: W) -> u64 {
+    pub fn rank_kings(slots: impl Iterator<Item = usize>) -> u64 {
         let mut rank = 0;
-        for (below, index) in kings.indices().enumerate() {
-            rank += choose(index - men.count_below(index), below + 1);
+        for (below, slot) in slots.enumerate() {
+            rank += choose(slot, below + 1);
         }
         rank
     }

@@ -11,10 +11,16 @@ pub(crate) trait Word: PrimInt {
     /// It must have room for `set`.
     fn of(set: SquareSet) -> Self;
 
-    /// The set once a board of so many `squares` is turned round.
+    /// Each of its squares as a set of one, ascending.
     #[inline(always)]
-    fn turned(self, squares: usize) -> Self {
-        self.reverse_bits() >> (Self::BITS - squares)
+    fn squares(mut self) -> impl Iterator<Item = Self> {
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let rest = (!self.is_zero()).then(|| self & (self - Self::one()))?;
+                Some(std::mem::replace(&mut self, rest) ^ rest)
+            },
+        )
     }
 
     /// The indices of its squares, ascending.

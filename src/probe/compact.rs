@@ -7,11 +7,12 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
-use super::lookup::{Lookup, USUAL_MOVES, Window};
+use super::lookup::{Lookup, Window};
 use super::open_files::Address;
+use super::shifts::{Spread, Successors};
 use crate::codec::model::{Outline, StoredCells};
-use crate::game::{Move, MoveList, Outcome, Position};
-use crate::index::{Placement, Word};
+use crate::game::Outcome;
+use crate::index::Word;
 use crate::store::{Miss, StoredSection};
 
 impl<W: Word> Lookup<'_, W> {
@@ -20,7 +21,7 @@ impl<W: Word> Lookup<'_, W> {
     #[inline(never)]
     pub fn compact(
         &self,
-        position: &Position,
+        spread: &Spread<W>,
         stored: &StoredSection,
         lanes @ [mover_lane, foe_lane]: [u64; 2],
         window: Option<Window>,
@@ -30,51 +31,51 @@ impl<W: Word> Lookup<'_, W> {
             StoredCells::Nothing => false,
             StoredCells::Everything => true,
             StoredCells::Triangle => {
-                let [mover, foe] = Placement::both(position);
-                foe_lane < mover_lane || foe.men == mover.men
+                let men = |pieces: W| pieces & !spread.kings;
+                foe_lane < mover_lane || self.shifts().turned(men(spread.foe)) == men(spread.own)
             }
         };
         match window {
             _ if is_stored => self.modelled(stored, lanes),
             None => Err(stored.malformed().into()),
             Some([floor, _]) if best <= floor => Ok(best),
-            Some([floor, ceiling]) => self.best_step(position, [floor, ceiling.min(best)]),
+            Some([floor, ceiling]) => self.best_step(spread, [floor, ceiling.min(best)]),
         }
     }
 
     /// The best result of the moves of a position without a capture, but no worse than the window's floor.
-    fn best_step(&self, position: &Position, [mut best, ceiling]: Window) -> Result<Outcome, Miss> {
-        let mut moves = MoveList::new();
-        position.push_quiet_moves(&mut moves);
-        if moves.is_empty() {
-            return Ok(position.result_without_a_move());
+    fn best_step(&self, spread: &Spread<W>, [mut best, ceiling]: Window) -> Result<Outcome, Miss> {
+        let shifts = self.shifts();
+        let mut successors = Successors::new();
+        shifts.push_steps(spread, &mut successors);
+        if successors.is_empty() {
+            return Ok(shifts.stuck);
         }
-        let mut forcing = MoveList::new();
-        let mut calm: SmallVec<[(&Move, Address); USUAL_MOVES]> = SmallVec::new();
-        for quiet in &moves {
-            let next = position.play(quiet);
-            if next.is_ended_by_crowning() || self.tables.jumps.spread::<W>(&next).can_capture(next.turn()) {
-                forcing.push(*quiet);
+        let mut forcing = Successors::new();
+        let mut calm: SmallVec<[(&Spread<W>, bool, Address); 32]> = SmallVec::new();
+        for next in &successors {
+            if shifts.ending(next).is_some() || shifts.can_capture(next) {
+                forcing.push(*next);
             } else {
-                calm.push((quiet, self.address(&next)?));
+                let crowns = next.kings.count_ones() > spread.kings.count_ones();
+                calm.push((next, crowns, self.address(next)?));
             }
         }
         // Steps stay in one row. Decoding a block as far as the last of them serves the others too.
-        calm.sort_unstable_by_key(|(quiet, address)| (quiet.crowns, Reverse(address.lanes[1])));
-        for (quiet, address) in calm {
-            let next = position.play(quiet);
+        calm.sort_unstable_by_key(|&(_, crowns, address)| (crowns, Reverse(address.lanes[1])));
+        for (next, crowns, address) in calm {
             let stored = &address.file.results[address.side];
             let window = [-ceiling, -best];
             let reply = if stored.outline.is_some() {
-                self.compact(&next, stored, address.lanes, quiet.crowns.then_some(window))?
+                self.compact(next, stored, address.lanes, crowns.then_some(window))?
             } else {
-                self.within(&next, window)?
+                self.within(next, window)?
             };
             best = best.max(-reply);
             if best >= ceiling {
                 return Ok(best);
             }
         }
-        self.best_of(forcing.iter().map(|sacrifice| position.play(sacrifice)), [best, ceiling])
+        self.best_of(&forcing, [best, ceiling])
     }
 }

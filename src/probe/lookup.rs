@@ -2,21 +2,18 @@
 
 use std::marker::PhantomData;
 
-use smallvec::SmallVec;
-
 use super::Tables;
 use super::open_files::Address;
+use super::overlap::{FirstReads, GROUP};
+use super::shifts::{Shifts, Spread, Successors};
 use crate::codec::{Coding, LeftOut};
-use crate::game::{MoveList, Outcome, Position};
+use crate::game::{Outcome, Position};
 use crate::index::Word;
 use crate::store::{Access, Guard, Metric, Miss, StoredSection};
 
-/// Few positions have more moves than this.
-pub(super) const USUAL_MOVES: usize = 32;
-
 /// The results that matter to a search: any below the first is as good as that, and any above the second too.
 pub(super) type Window = [Outcome; 2];
-const ALL_RESULTS: Window = [Outcome::Loss, Outcome::Win];
+pub(super) const ALL_RESULTS: Window = [Outcome::Loss, Outcome::Win];
 
 /// One probe in progress, with bitboards of the type `W`.
 pub(super) struct Lookup<'a, W> {
@@ -30,7 +27,7 @@ pub(super) struct Lookup<'a, W> {
 /// Evaluates `$body` with `$lookup` bound to a [`Lookup`] whose bitboards suit the board.
 macro_rules! with_lookup {
     ($tables:expr, $metric:expr, $access:expr, $guard:expr, $lookup:ident => $body:expr) => {
-        if $tables.jumps.fits_64_bits() {
+        if $tables.shifts.fits_64_bits() {
             let $lookup = $crate::probe::lookup::Lookup::<u64>::new($tables, $metric, $access, $guard);
             $body
         } else {
@@ -47,39 +44,41 @@ impl<'a, W: Word> Lookup<'a, W> {
         Self { tables, metric, access, guard, word: PhantomData }
     }
 
+    #[inline(always)]
+    pub fn shifts(&self) -> &'a Shifts {
+        &self.tables.shifts
+    }
+
     /// The result of `position`, in a metric that has results.
     #[inline(always)]
     pub fn result(&self, position: &Position) -> Result<Outcome, Miss> {
-        self.within(position, ALL_RESULTS)
+        self.within(&self.shifts().spread(position), ALL_RESULTS)
     }
 
     /// The result, or one that lies beyond the same end of the window.
-    pub fn within(&self, position: &Position, window: Window) -> Result<Outcome, Miss> {
+    #[inline(always)]
+    pub fn within(&self, spread: &Spread<W>, window: Window) -> Result<Outcome, Miss> {
         self.tables.cpu.run(
             #[inline(always)]
             || {
-                let turn = position.turn();
-                let foes = W::of(position.pieces(!turn)).count_ones();
-                if position.pieces(turn).is_empty() || position.is_ended_by_crowning() {
-                    return Ok(position.result_without_a_move());
+                let shifts = self.shifts();
+                if let Some(result) = shifts.ending(spread) {
+                    return Ok(result);
                 }
-                let spread = self.tables.jumps.spread::<W>(position);
-                if foes == 0 || spread.can_capture(turn) {
-                    // Taking the last piece leaves the foe without a move.
-                    return if foes <= 1 {
-                        Ok(-position.result_without_a_move())
-                    } else {
-                        self.best_capture(position, window)
-                    };
+                let capturers = shifts.capturers(spread);
+                if !capturers.is_zero() {
+                    return self.best_capture(spread, capturers, window);
                 }
-                let address = self.address(position)?;
+                let address = self.address(spread)?;
                 let stored = &address.file.results[address.side];
                 match stored.coding {
-                    Coding::Huffman if stored.left_out == LeftOut::Threats && spread.can_capture(!turn) => {
-                        self.threatened(position, stored, address.lanes, window)
+                    Coding::Huffman
+                        if stored.left_out == LeftOut::Threats && shifts.can_capture(&spread.passed()) =>
+                    {
+                        self.threatened(spread, stored, address.lanes, window)
                     }
                     Coding::Huffman => self.scan(stored, address.lanes),
-                    Coding::Model => self.compact(position, stored, address.lanes, Some(window)),
+                    Coding::Model => self.compact(spread, stored, address.lanes, Some(window)),
                     _ => self.runs(stored, address.lanes),
                 }
             },
@@ -87,76 +86,100 @@ impl<'a, W: Word> Lookup<'a, W> {
     }
 
     #[inline(always)]
-    pub fn address(&self, position: &Position) -> Result<Address<'a>, Miss> {
-        self.tables.files.address::<W>(position, self.metric, self.access, self.guard)
+    pub fn address(&self, spread: &Spread<W>) -> Result<Address<'a>, Miss> {
+        self.tables.files.address(self.shifts(), spread, self.metric, self.access, self.guard)
     }
 
     #[inline(always)]
-    pub fn scan(&self, stored: &StoredSection, lanes: [u64; 2]) -> Result<Outcome, Miss> {
+    fn scan(&self, stored: &StoredSection, lanes: [u64; 2]) -> Result<Outcome, Miss> {
         let (outcome, was_in_memory) = stored.scan(self.tables.cpu, lanes, self.access)?;
         self.tables.counters.count(was_in_memory);
         Ok(outcome)
     }
 
-    #[inline(never)]
-    fn best_capture(&self, position: &Position, window: Window) -> Result<Outcome, Miss> {
-        let mut captures = MoveList::new();
-        position.push_captures(&mut captures);
-        self.best_of(captures.iter().map(|capture| position.play(capture)), window)
+    #[inline(always)]
+    fn best_capture(&self, spread: &Spread<W>, capturers: W, window: Window) -> Result<Outcome, Miss> {
+        self.tables.cpu.run(
+            #[inline(always)]
+            || {
+                let mut captures = Successors::new();
+                self.shifts().push_captures(spread, capturers, &mut captures);
+                self.best_of(&captures, window)
+            },
+        )
     }
 
     /// The best result of the moves that lead to `successors`, but no worse than the window's floor.
     #[inline(always)]
-    pub fn best_of(
-        &self,
-        successors: impl Iterator<Item = Position>,
-        [mut best, ceiling]: Window,
-    ) -> Result<Outcome, Miss> {
+    pub fn best_of(&self, successors: &[Spread<W>], [mut best, ceiling]: Window) -> Result<Outcome, Miss> {
         for next in successors {
             if best >= ceiling {
                 break;
             }
-            best = best.max(-self.within(&next, [-ceiling, -best])?);
+            best = best.max(-self.within(next, [-ceiling, -best])?);
         }
         Ok(best)
     }
 
-    /// The result of a position in which the foe threatens to capture: the best of the moves that lead to a capture or
-    /// to a position without a threat and, if there is any other move, of the stored result.
-    #[inline(never)]
+    /// The result of a position in which the foe threatens to capture: the best of its escapes and, if there is any
+    /// other move, of the stored result.
+    #[inline(always)]
     fn threatened(
         &self,
-        position: &Position,
+        spread: &Spread<W>,
         stored: &StoredSection,
         lanes: [u64; 2],
-        window: Window,
+        [mut best, ceiling]: Window,
     ) -> Result<Outcome, Miss> {
-        let [mut best, ceiling] = window;
-        let mut moves = MoveList::new();
-        position.push_quiet_moves(&mut moves);
-        if moves.is_empty() {
-            return Ok(position.result_without_a_move());
-        }
-        // Places in `moves`. A move that the foe answers by a capture seldom does best, so those come last.
-        let mut calm: SmallVec<[usize; USUAL_MOVES]> = SmallVec::new();
-        let mut forcing: SmallVec<[usize; USUAL_MOVES]> = SmallVec::new();
         self.tables.cpu.run(
             #[inline(always)]
-            || -> Result<(), Miss> {
-                for (place, quiet) in moves.iter().enumerate() {
-                    let next = self.tables.jumps.spread::<W>(&position.play(quiet));
-                    if next.can_capture(!position.turn()) {
-                        forcing.push(place);
-                    } else if !next.can_capture(position.turn()) {
-                        calm.push(place);
-                    }
+            || {
+                let mut escapes = Successors::new();
+                self.shifts().push_steps(spread, &mut escapes);
+                let moves = escapes.len();
+                if moves == 0 {
+                    return Ok(self.shifts().stuck);
                 }
-                if calm.len() + forcing.len() < moves.len() {
+                self.keep_escapes(&mut escapes);
+                if escapes.len() < moves {
                     best = best.max(self.scan(stored, lanes)?);
                 }
-                Ok(())
+                for group in escapes.chunks(GROUP) {
+                    if best >= ceiling {
+                        break;
+                    }
+                    let mut reads = FirstReads::new();
+                    self.ask_for(group, &mut reads);
+                    for (next, read) in group.iter().zip(&reads) {
+                        best = best.max(-self.finish(next, read, [-ceiling, -best])?);
+                        if best >= ceiling {
+                            break;
+                        }
+                    }
+                }
+                Ok(best)
             },
-        )?;
-        self.best_of(calm.iter().chain(&forcing).map(|&place| position.play(&moves[place])), [best, ceiling])
+        )
+    }
+
+    /// Keeps the `successors` that have a capture or no threat. A move that the foe answers by a capture seldom does
+    /// best, so those come last.
+    #[inline(always)]
+    fn keep_escapes(&self, successors: &mut Successors<W>) {
+        let shifts = self.shifts();
+        let list = successors.as_mut_slice();
+        let mut calm = 0;
+        let mut kept = 0;
+        for place in 0..list.len() {
+            let next = list[place];
+            let is_forcing = shifts.can_capture(&next);
+            let is_calm = !is_forcing & !shifts.can_capture(&next.passed());
+            let slot = std::hint::select_unpredictable(is_calm, calm, kept);
+            list[kept] = list[slot];
+            list[slot] = next;
+            calm += usize::from(is_calm);
+            kept += usize::from(is_calm | is_forcing);
+        }
+        successors.truncate(kept);
     }
 }

@@ -1,18 +1,18 @@
 //! Looking positions up: results, distances, ranked moves, best play and statistics.
 
-mod batch;
 mod compact;
 mod coverage;
 mod decoded;
 mod distances;
-mod jumps;
 mod lookup;
 mod moves;
 mod open_files;
+mod overlap;
 mod play;
 mod preload;
 mod premixed;
 mod results;
+mod shifts;
 mod stats;
 mod tables;
 #[cfg(all(test, feature = "build"))]

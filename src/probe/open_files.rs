@@ -6,8 +6,9 @@ use std::hint::select_unpredictable;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::shifts::{Shifts, Spread};
 use crate::codec::LeftOut;
-use crate::game::{Color, Position};
+use crate::game::Position;
 use crate::index::{Army, ArmyIndex, Balance, Cut, MAX_PIECES, Placement, Slice, Unit, Word};
 use crate::store::{Access, Directory, Guard, Metric, Miss, Slot, TableError, UnitFile, mapped_files};
 
@@ -46,9 +47,6 @@ impl Table {
 #[derive(Debug)]
 pub(super) struct OpenFiles {
     pub directory: Directory,
-    squares: usize,
-    /// The side that sees the board as it is numbered.
-    rising: Color,
     /// By the armies of a balance.
     tables: Box<[OnceLock<Box<Table>>]>,
     /// The files that were mapped, oldest first.
@@ -59,8 +57,6 @@ pub(super) struct OpenFiles {
 impl OpenFiles {
     pub fn new(directory: Directory) -> Self {
         Self {
-            squares: directory.variant().board().squares(),
-            rising: directory.variant().board().rising_side(),
             directory,
             tables: (0..Army::SLOTS * Army::SLOTS).map(|_| OnceLock::new()).collect(),
             mapped: Mutex::default(),
@@ -89,48 +85,63 @@ impl OpenFiles {
     #[inline(always)]
     pub fn address<'g, W: Word>(
         &'g self,
-        position: &Position,
+        shifts: &Shifts,
+        spread: &Spread<W>,
         metric: Metric,
         access: Access,
         guard: &'g Guard,
     ) -> Result<Address<'g>, Miss> {
-        let rising = [position.men(self.rising), position.kings(self.rising)].map(W::of);
-        let falling = [position.men(!self.rising), position.kings(!self.rising)]
-            .map(|set| W::of(set).turned(self.squares));
-        let army =
-            |[men, kings]: [W; 2]| Army { men: men.count_ones() as u8, kings: kings.count_ones() as u8 };
-        let pieces = army(rising).pieces() + army(falling).pieces();
+        let rising_moves = spread.turn == shifts.rising;
+        let rising = select_unpredictable(rising_moves, spread.own, spread.foe);
+        let falling = select_unpredictable(rising_moves, spread.foe, spread.own);
+        let army = |pieces: W| Army {
+            men: (pieces & !spread.kings).count_ones() as u8,
+            kings: (pieces & spread.kings).count_ones() as u8,
+        };
+        let pieces = (rising | falling).count_ones() as usize;
         if pieces > MAX_PIECES {
             return Err(TableError::TooManyPieces(pieces).into());
         }
         let slots = [army(rising).slot(), army(falling).slot()];
-        let rising_moves = position.turn() == self.rising;
         // Between equal armies the mover's comes first, for now.
         let is_rising_first = (slots[0] > slots[1]) | (slots[0] == slots[1]) & rising_moves;
-        let [first, second] = select_unpredictable(is_rising_first, [rising, falling], [falling, rising]);
+        let balance =
+            || Slice { mover: army(rising), foe: army(falling) }.balance().expect("each side has a piece");
         let table = self.table([slots[0].max(slots[1]), slots[0].min(slots[1])], metric).ok();
-        let balance = || Slice { mover: army(first), foe: army(second) };
-        let cuts = table.map_or_else(|| self.directory.cutter.cuts(balance()), |table| table.cuts);
-        let (first_part, first_lane) = locate(cuts[0], first);
-        let (second_part, second_lane) = locate(cuts[1], second);
+        let cuts = match table {
+            Some(table) => &table.cuts,
+            None => &self.cuts(balance()),
+        };
+        let rising_cut = &cuts[usize::from(!is_rising_first)];
+        let falling_cut = &cuts[usize::from(is_rising_first)];
+        let (rising_part, rising_lane) = locate(shifts, rising_cut, rising, spread.kings);
+        let (falling_part, falling_lane) =
+            locate(shifts, falling_cut, shifts.turned(falling), shifts.turned(spread.kings));
 
-        let does_first_move = is_rising_first == rising_moves;
-        let mut lanes =
-            select_unpredictable(does_first_move, [first_lane, second_lane], [second_lane, first_lane]);
-        if position.has_king_run() {
-            add_runs(position, if does_first_move { cuts } else { [cuts[1], cuts[0]] }, &mut lanes);
+        let mut lanes = in_order(rising_moves, rising_lane, falling_lane);
+        if spread.has_king_run() {
+            let offsets =
+                run_offsets(&shifts.position(spread), in_order(rising_moves, rising_cut, falling_cut));
+            lanes = [lanes[0] + offsets[0], lanes[1] + offsets[1]];
         }
-        let is_swapped = (slots[0] == slots[1]) & (first_part > second_part);
-        let parts = select_unpredictable(is_swapped, [second_part, first_part], [first_part, second_part]);
+        let is_rising_first = select_unpredictable(
+            (slots[0] == slots[1]) & (rising_part != falling_part),
+            rising_part < falling_part,
+            is_rising_first,
+        );
+        let parts = in_order(is_rising_first, rising_part, falling_part);
         let file = match table.and_then(|table| table.slot(parts).get(guard)) {
             Some(file) => file,
             None if access == Access::MemoryOnly => return Err(Miss::NotInMemory),
-            None => {
-                let balance = balance().balance().expect("each side has a piece");
-                self.open(Unit { balance, parts }, metric, guard)?
-            }
+            None => self.open(Unit { balance: balance(), parts }, metric, guard)?,
         };
-        Ok(Address { file, side: usize::from(!does_first_move | is_swapped), lanes })
+        Ok(Address { file, side: usize::from(is_rising_first != rising_moves), lanes })
+    }
+
+    #[cold]
+    fn cuts(&self, balance: Balance) -> [Cut; 2] {
+        let [mover, foe] = balance.armies();
+        self.directory.cutter.cuts(Slice { mover, foe })
     }
 
     /// The file of `unit`, if it is open.
@@ -181,8 +192,7 @@ impl OpenFiles {
     }
 
     fn new_table(&self, balance: Balance, metric: Metric) -> Box<Table> {
-        let [mover, foe] = balance.armies();
-        let cuts = self.directory.cutter.cuts(Slice { mover, foe });
+        let cuts = self.cuts(balance);
         let files = (0..cuts[0].parts() * cuts[1].parts()).map(|_| Slot::empty()).collect();
         Box::new(Table { metric, cuts, second_parts: cuts[1].parts(), files, next: OnceLock::new() })
     }
@@ -217,18 +227,25 @@ impl OpenFiles {
     }
 }
 
-/// Turns the `lanes` of the mover's placement and of the foe's into those that have their runs.
-#[inline(never)]
-fn add_runs(position: &Position, cuts: [Cut; 2], lanes: &mut [u64; 2]) {
-    let placements = Placement::both(position);
-    for (side, run) in Placement::runs(position).into_iter().enumerate() {
-        lanes[side] += cuts[side].index.run_offset(placements[side].kings, run);
-    }
+/// The two as they are if `is_kept`, and else the other way round. A choice between whole arrays would go through memory.
+#[inline(always)]
+fn in_order<T: Copy>(is_kept: bool, first: T, second: T) -> [T; 2] {
+    [select_unpredictable(is_kept, first, second), select_unpredictable(is_kept, second, first)]
 }
 
-/// The part and the lane of some men and kings.
+/// What their runs add to the lanes of the mover's placement and of the foe's.
+#[inline(never)]
+fn run_offsets(position: &Position, cuts: [&Cut; 2]) -> [u64; 2] {
+    let placements = Placement::both(position);
+    let runs = Placement::runs(position);
+    [0, 1].map(|side| cuts[side].index.run_offset(placements[side].kings, runs[side]))
+}
+
+/// The part and the lane of one side's `pieces`, as it sees the board.
 #[inline(always)]
-fn locate<W: Word>(cut: Cut, [men, kings]: [W; 2]) -> (u64, u64) {
-    let (segment, first_lane) = cut.index.locate(men);
-    (cut.part_of(segment), first_lane + ArmyIndex::rank_kings(men, kings))
+fn locate<W: Word>(shifts: &Shifts, cut: &Cut, pieces: W, kings: W) -> (u64, u64) {
+    let men = pieces & !kings;
+    let (segment, first_lane) = cut.index.locate(men.indices().map(|bit| shifts.index(bit)));
+    let slots = (pieces & kings).indices().map(|bit| shifts.index(bit) - men.count_below(bit));
+    (cut.part_of(segment), first_lane + ArmyIndex::rank_kings(slots))
 }

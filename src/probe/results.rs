@@ -2,11 +2,9 @@
 
 use super::Tables;
 use super::lookup::with_lookup;
+use super::overlap::GROUP;
 use crate::game::{Outcome, Position};
 use crate::store::{Access, Metric, TableError};
-
-/// A batch is looked up in groups of this many, which is about the reads from memory that a core can have in flight.
-const GROUP: usize = 16;
 
 impl Tables {
     /// The result for the side to move, with no move-count rule.
@@ -14,16 +12,17 @@ impl Tables {
     /// It needs the `wld` table of the position's material and, since files leave out what a short search gives, those
     /// that play can reach from there. It fails if one of them is not built ([`TableError::is_not_covered`]) or is
     /// damaged, or if the position is of another variant.
-    #[inline]
+    #[inline(always)]
     pub fn probe(&self, position: &Position) -> Result<Outcome, TableError> {
         self.result(position, Metric::Wld)
     }
 
     /// The result of `position` in `metric`, which has results.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn result(&self, position: &Position, metric: Metric) -> Result<Outcome, TableError> {
         self.check_variant(position)?;
         self.attempt(
+            #[inline(always)]
             |guard| with_lookup!(self, metric, Access::Disk, guard, lookup => lookup.result(position)),
         )
     }
@@ -59,8 +58,7 @@ impl Tables {
     ) -> impl Iterator<Item = Result<Outcome, TableError>> + 'a {
         positions.chunks(GROUP).flat_map(move |group| {
             let guard = &self.readers.enter();
-            let found =
-                with_lookup!(self, Metric::Wld, Access::Disk, guard, lookup => lookup.group::<GROUP>(group));
+            let found = with_lookup!(self, Metric::Wld, Access::Disk, guard, lookup => lookup.group(group));
             // Whatever went wrong is met again, and dealt with, by a probe of its own.
             group.iter().zip(found).map(|(position, found)| found.map_or_else(|| self.probe(position), Ok))
         })

@@ -3,9 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::jumps::Jumps;
 use super::open_files::OpenFiles;
 use super::play::SpareMemory;
+use super::shifts::Shifts;
 use crate::game::{Position, Variant};
 use crate::matrix::Cpu;
 use crate::store::{Cache, CacheCounters, Counters, Directory, Guard, Miss, Readers, TableError};
@@ -40,7 +40,7 @@ pub struct Tables {
     pub(super) cache: Cache,
     pub(super) counters: Counters,
     pub(super) readers: Readers,
-    pub(super) jumps: Jumps,
+    pub(super) shifts: Shifts,
     pub(super) cpu: Cpu,
     pub(super) play_memory: SpareMemory,
 }
@@ -68,7 +68,7 @@ impl Tables {
     pub(crate) fn in_directory(directory: Directory, cache_bytes: usize) -> Self {
         Self {
             cpu: Cpu::detect(),
-            jumps: Jumps::new(directory.variant()),
+            shifts: Shifts::new(directory.variant()),
             files: OpenFiles::new(directory),
             cache: Cache::new(cache_bytes),
             counters: Counters::new(),

@@ -1,6 +1,11 @@
 //! A preloaded section of results, expanded to two bits a cell so that a probe has nothing to search or scan.
 //!
-//! That takes about ten times the memory of the file, so it is done only where the cache has room to spare.
+//! A *line* is 64 cells of a patch. Those that are all of the patch's common result are left out. The rest take about
+//! five times the memory of the file, so this is done only where the cache has room to spare.
+
+use std::hint::select_unpredictable;
+
+use bytemuck::{Pod, Zeroable};
 
 use super::TableError;
 use super::mapping::Mapping;
@@ -8,20 +13,32 @@ use super::placed_blocks::PlacedBlocks;
 use crate::codec::patches::{patch_of, place_in_patch};
 use crate::codec::{Pair, outcome_at};
 use crate::game::Outcome;
+use crate::index::Word;
 use crate::matrix::{Cpu, Words, prefetch};
 
 /// Patches are decoded this many at a time.
 const BATCH_PATCHES: usize = 64;
-/// The first three patches are all of one result, and stand for every such patch.
-const UNIFORM_PATCHES: usize = 3;
-const PATCH_WORDS: usize = 2 * 64;
+/// The first three lines are each all of one result, and stand for those that are left out.
+const UNIFORM_LINES: [Pair; 3] = [[!0, 0], [0, !0], [!0, !0]];
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct Patch {
+    /// A bit for each line that is kept, and the place of the first.
+    kept: u64,
+    first: u32,
+    /// The place of the line that stands for the others.
+    common: u16,
+    /// 1 if it is turned.
+    turned: u16,
+}
 
 #[derive(Debug)]
 pub(super) struct Expanded {
     columns: u64,
-    /// For each patch: twice its place among `patches`, plus 1 if it is turned.
-    places: Box<[u32]>,
-    patches: Words,
+    patch_count: usize,
+    /// The patches and then the lines, in one piece so that they share huge pages.
+    words: Words,
 }
 
 impl Expanded {
@@ -32,54 +49,81 @@ impl Expanded {
         cpu: Cpu,
         most_bytes: usize,
     ) -> Result<Option<Self>, TableError> {
-        let count = blocks.patches();
-        let Some(room) = most_bytes.checked_sub(4 * count) else { return Ok(None) };
-        let uniform = [[!0, 0], [0, !0], [!0, !0]].map(|pair: Pair| [pair; 64]);
-        let mut kept: Vec<[Pair; 64]> = uniform.to_vec();
-        let mut places = Vec::with_capacity(count);
+        let patch_count = blocks.patches();
+        let mut patches = Vec::new();
+        let mut lines = UNIFORM_LINES.to_vec();
+        let words = |lines: &[Pair]| 2 * (patch_count + lines.len());
+        let fits = |lines: &[Pair]| {
+            Words::memory_bytes(words(lines)) <= most_bytes && u32::try_from(lines.len()).is_ok()
+        };
         let mut batch = vec![[[0; 2]; 64]; BATCH_PATCHES];
-        for first in (0..count).step_by(BATCH_PATCHES) {
-            let batch = &mut batch[..BATCH_PATCHES.min(count - first)];
+        for first in (0..patch_count).step_by(BATCH_PATCHES) {
+            if !fits(&lines) {
+                break;
+            }
+            let batch = &mut batch[..BATCH_PATCHES.min(patch_count - first)];
             let turned = blocks.decode(mapping, cpu, first, batch.as_flattened_mut())?;
             for (patch, is_turned) in batch.iter().zip(turned) {
-                let place = uniform.iter().position(|uniform| uniform == patch).unwrap_or(kept.len());
-                kept.extend((place >= UNIFORM_PATCHES).then_some(patch));
-                places.push(2 * place as u32 + u32::from(is_turned));
-            }
-            if Words::memory_bytes(kept.len() * PATCH_WORDS) > room {
-                return Ok(None);
+                patches.push(keep_lines(patch, is_turned, &mut lines));
             }
         }
-        let mut patches = Words::zeroed(kept.len() * PATCH_WORDS);
-        patches.copy_from_slice(bytemuck::cast_slice(&kept));
-        Ok(Some(Self { columns: blocks.columns, places: places.into(), patches }))
+        if !fits(&lines) {
+            return Ok(None);
+        }
+        let mut words = Words::zeroed(words(&lines));
+        let (for_patches, for_lines) = words.split_at_mut(2 * patch_count);
+        for_patches.copy_from_slice(bytemuck::cast_slice(&patches));
+        for_lines.copy_from_slice(lines.as_flattened());
+        Ok(Some(Self { columns: blocks.columns, patch_count, words }))
     }
 
     pub fn memory_bytes(&self) -> usize {
-        size_of_val(&*self.places) + Words::memory_bytes(self.patches.len())
+        Words::memory_bytes(self.words.len())
     }
 
-    /// The place of a cell among all those that are kept.
     #[inline(always)]
-    fn place(&self, at: [u64; 2]) -> usize {
-        let place = self.places[patch_of(at, self.columns) as usize] as usize;
-        place / 2 * 64 * 64 + place_in_patch(at, place % 2 == 1) as usize
+    fn pairs(&self) -> &[Pair] {
+        self.words.as_chunks().0
+    }
+
+    /// The place among [`Expanded::pairs`] of the line that has the cell at a row and a column, and the cell's bit.
+    #[inline(always)]
+    fn place(&self, at: [u64; 2]) -> (usize, usize) {
+        let patch: Patch = bytemuck::cast(self.pairs()[patch_of(at, self.columns) as usize]);
+        let cell = place_in_patch(at, patch.turned != 0) as usize;
+        let line = cell / 64;
+        let if_kept = patch.first as usize + patch.kept.count_below(line);
+        let place = select_unpredictable(patch.kept >> line & 1 == 1, if_kept, patch.common.into());
+        (self.patch_count + place, cell % 64)
     }
 
     /// The result that is stored at a row and a column.
     #[inline(always)]
     pub fn result(&self, at: [u64; 2]) -> Outcome {
-        let place = self.place(at);
-        outcome_at(self.patches.as_chunks().0[place / 64], place % 64)
+        let (line, bit) = self.place(at);
+        outcome_at(self.pairs()[line], bit)
     }
 
-    /// As [`PlacedBlocks::prefetch`].
+    /// Asks for what a probe of `patch` reads first.
     #[inline(always)]
-    pub fn prefetch(&self, at: [u64; 2], stage: usize) {
-        match stage {
-            0 => prefetch(&self.places, patch_of(at, self.columns) as usize, 1),
-            1 => prefetch(&self.patches, self.place(at) / 64 * 2, 1),
-            _ => {}
-        }
+    pub fn prefetch_place(&self, patch: u64) {
+        prefetch(self.pairs(), patch as usize, 1);
     }
+
+    /// Asks for the cell at a row and a column.
+    #[inline(always)]
+    pub fn prefetch_cell(&self, at: [u64; 2]) {
+        prefetch(self.pairs(), self.place(at).0, 1);
+    }
+}
+
+/// Adds those lines of `patch` to `lines` that differ from its most common uniform one.
+fn keep_lines(patch: &[Pair; 64], is_turned: bool, lines: &mut Vec<Pair>) -> Patch {
+    let differing: [u64; 3] = UNIFORM_LINES.map(|uniform| {
+        patch.iter().enumerate().fold(0, |bits, (number, line)| bits | u64::from(*line != uniform) << number)
+    });
+    let common = (0..3).min_by_key(|&common| differing[common].count_ones()).unwrap_or(0);
+    let first = lines.len() as u32;
+    lines.extend(differing[common].indices().map(|number| patch[number]));
+    Patch { kept: differing[common], first, common: common as u16, turned: is_turned.into() }
 }

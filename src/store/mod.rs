@@ -22,6 +22,7 @@ mod placed_blocks;
 mod residence;
 mod ring;
 mod section;
+mod seek;
 mod slot;
 mod summary;
 #[cfg(feature = "build")]
@@ -45,6 +46,7 @@ pub use metric::Metric;
 pub(crate) use numbered_blocks::Block;
 pub(crate) use ring::Cached;
 pub(crate) use section::StoredSection;
+pub(crate) use seek::Seek;
 pub(crate) use slot::{Guard, Readers, Slot};
 pub(crate) use summary::{Summary, Tally};
 #[cfg(feature = "build")]

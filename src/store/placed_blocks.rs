@@ -8,11 +8,11 @@ use std::ops::Range;
 use super::checksum::Seal;
 use super::mapping::Mapping;
 use super::{Access, Damage, Miss, TableError};
-use crate::codec::huffman::{BLOCK_BYTES, Payload, TURNED_WINDOW};
+use crate::codec::huffman::{BLOCK_BYTES, Milestones, Payload, TURNED_WINDOW};
 use crate::codec::patches::{PATCH_BITS, PATCH_CELLS, patch_of, place_in_patch};
 use crate::codec::{Pair, mark_change, spread_changes};
 use crate::game::Outcome;
-use crate::matrix::Cpu;
+use crate::matrix::{Cpu, prefetch};
 
 /// Where the pieces of a section lie in its file.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +55,16 @@ pub(super) struct PlacedBlocks {
     pub seal: Seal,
     /// The CRC-32C of the index. Only a check of the whole file needs it.
     pub index_checksum: u32,
+    /// By block, or none at all.
+    pub milestones: Box<[Milestones]>,
+}
+
+/// What the index says of a cell. Nothing has checked it yet.
+#[derive(Clone, Copy)]
+pub(super) struct Spot {
+    cell: u64,
+    block: usize,
+    is_turned: bool,
 }
 
 /// A block whose checksum holds.
@@ -86,42 +96,83 @@ impl PlacedBlocks {
         at: [u64; 2],
         access: Access,
     ) -> Result<(Outcome, bool), Miss> {
+        let candidates = self.candidates(mapping, patch_of(at, self.columns), access)?;
+        self.read(mapping, cpu, self.spot(mapping, at, candidates, access)?, access)
+    }
+
+    /// Asks for what [`PlacedBlocks::candidates`] and [`PlacedBlocks::spot`] read first.
+    #[inline(always)]
+    pub fn prefetch_index(&self, mapping: &Mapping, patch: u64) {
+        mapping.prefetch(self.extent.turned_at + patch as usize / 8);
+        mapping.prefetch(self.entry_at(patch));
+    }
+
+    /// Where the index puts the cell at a row and a column, among its `candidates`. It asks for that block.
+    #[inline(always)]
+    pub fn spot(
+        &self,
+        mapping: &Mapping,
+        at: [u64; 2],
+        candidates: Range<usize>,
+        access: Access,
+    ) -> Result<Spot, Miss> {
         let patch = patch_of(at, self.columns);
         let is_turned = self.turned_from(mapping, patch, access)? & 1 == 1;
         let cell = patch * PATCH_CELLS + place_in_patch(at, is_turned);
-        let candidates = self.candidates(mapping, patch, access)?;
-        let number = self.search(mapping, candidates, cell);
-        let block = self.block(mapping, cpu, number, cell, access)?;
-        if block.is_turned(patch) != is_turned {
-            return Err(mapping.fault(self.extent.turned_at, Damage::Checksum).into());
-        }
-        Ok((block.payload.result(cell - block.cells.start), block.was_in_memory))
+        let block = self.search(mapping, candidates, cell);
+        self.prefetch_block(mapping, block);
+        Ok(Spot { cell, block, is_turned })
     }
 
-    /// Takes one more step towards the block at a row and a column for each `stage` from 0 to 2, and asks for the
-    /// memory that the next will read.
+    /// As [`PlacedBlocks::result`], once the `spot` is known.
     #[inline(always)]
-    pub fn prefetch(&self, mapping: &Mapping, at: [u64; 2], stage: usize) -> Result<(), Miss> {
-        let patch = patch_of(at, self.columns);
-        if stage == 0 {
-            mapping.prefetch(self.extent.turned_at + patch as usize / 8);
-            mapping.prefetch(self.entry_at(patch));
-            return Ok(());
+    pub fn read(
+        &self,
+        mapping: &Mapping,
+        cpu: Cpu,
+        spot: Spot,
+        access: Access,
+    ) -> Result<(Outcome, bool), Miss> {
+        let block = self.block(mapping, cpu, spot.block, spot.cell, access)?;
+        if block.is_turned(spot.cell / PATCH_CELLS) != spot.is_turned {
+            return Err(mapping.fault(self.extent.turned_at, Damage::Checksum).into());
         }
-        let candidates = self.candidates(mapping, patch, Access::Disk)?;
-        if stage == 2 {
-            let is_turned = self.turned_from(mapping, patch, Access::Disk)? & 1 == 1;
-            let number =
-                self.search(mapping, candidates, patch * PATCH_CELLS + place_in_patch(at, is_turned));
-            self.prefetch_block(mapping, number);
-        }
-        Ok(())
+        let cells_before = (spot.cell - block.cells.start) as u32;
+        Ok((block.payload.result(cells_before, self.milestones.get(spot.block)), block.was_in_memory))
     }
 
     #[inline(always)]
     fn prefetch_block(&self, mapping: &Mapping, number: usize) {
         let at = self.extent.blocks_at + number * BLOCK_BYTES;
         (at..at + BLOCK_BYTES).step_by(64).for_each(|line| mapping.prefetch(line));
+        if !self.milestones.is_empty() {
+            prefetch(&self.milestones, number, 2);
+        }
+    }
+
+    pub fn milestone_bytes(&self) -> usize {
+        self.count * size_of::<Milestones>()
+    }
+
+    /// Works out the milestones of a `copy`, whose bytes never change. Damage is left for a read to find.
+    pub fn set_milestones(&mut self, copy: &Mapping, cpu: Cpu) {
+        assert!(copy.is_copy());
+        let payload = |number: usize| {
+            let at = self.extent.blocks_at + number.min(self.count - 1) * BLOCK_BYTES;
+            Payload::split(copy.words::<u64>(at, BLOCK_BYTES / 8)).0
+        };
+        let mut milestones = vec![Milestones::default(); self.count];
+        cpu.run(
+            #[inline(always)]
+            || {
+                for (first, pair) in (0..).step_by(2).zip(milestones.chunks_mut(2)) {
+                    pair.copy_from_slice(
+                        &Milestones::of(&[payload(first), payload(first + 1)])[..pair.len()],
+                    );
+                }
+            },
+        );
+        self.milestones = milestones.into();
     }
 
     /// The block that holds the cell with this number.
@@ -162,7 +213,7 @@ impl PlacedBlocks {
                 #[inline(always)]
                 || {
                     block.payload.each_run(
-                        end - block.cells.start,
+                        u32::try_from(end - block.cells.start).unwrap_or(u32::MAX),
                         #[inline(always)]
                         |start, code| {
                             let start = (block.cells.start + start).max(cell);
@@ -198,7 +249,7 @@ impl PlacedBlocks {
 
     /// The blocks among which the directory puts the cells of `patch`. It asks for their starts.
     #[inline(always)]
-    fn candidates(&self, mapping: &Mapping, patch: u64, access: Access) -> Result<Range<usize>, Miss> {
+    pub fn candidates(&self, mapping: &Mapping, patch: u64, access: Access) -> Result<Range<usize>, Miss> {
         let at = self.entry_at(patch);
         mapping.reach(at..at + 8, access)?;
         let entry = mapping.words::<u32>(at, 2);

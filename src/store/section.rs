@@ -10,7 +10,7 @@ use super::header::{Header, HeaderSums, Reader};
 use super::mapping::Mapping;
 use super::numbered_blocks::{Block, NumberedBlocks};
 use super::placed_blocks::{Extent, PlacedBlocks};
-use super::{Access, Damage, Miss, Summary, TableError};
+use super::{Access, Damage, Miss, Seek, Summary, TableError};
 use crate::codec::model::Outline;
 use crate::codec::patches::Numbering;
 use crate::codec::{Coding, LeftOut, Order};
@@ -86,6 +86,7 @@ impl Entries<'_> {
                 entry_bits: entry.block_bits,
                 seal,
                 index_checksum: self.reader.word()?,
+                milestones: Box::default(),
             })
         } else if entry.coding == Coding::Model
             || entry.blocks as u64 == cells.div_ceil(1 << entry.block_bits)
@@ -212,21 +213,27 @@ impl StoredSection {
         }
     }
 
-    /// Asks for the memory that [`StoredSection::scan`] will read, in stages 0 to 2 that each need the last.
+    /// Starts a [`StoredSection::scan`] that goes step by step, and may wait for the disk.
     #[inline(always)]
-    pub fn prefetch(&self, lanes: [u64; 2], stage: usize) {
-        let at = self.place(lanes);
-        match &self.expanded {
-            Some(expanded) => expanded.prefetch(at, stage),
-            // The scan will meet any fault again.
-            None => drop(self.placed().prefetch(&self.mapping, at, stage)),
-        }
+    pub fn seek(&self, lanes: [u64; 2]) -> Seek<'_> {
+        Seek::new(self.placed(), &self.mapping, self.expanded.as_ref(), self.place(lanes))
     }
 
     /// Expands its cells for quicker probes and gives the memory that this took, unless it is more than `most_bytes`.
     pub fn expand(&mut self, cpu: Cpu, most_bytes: usize) -> Result<Option<usize>, TableError> {
         self.expanded = Expanded::new(self.placed(), &self.mapping, cpu, most_bytes)?;
         Ok(self.expanded.as_ref().map(Expanded::memory_bytes))
+    }
+
+    /// The memory that [`StoredSection::set_milestones`] takes.
+    pub fn milestone_bytes(&self) -> usize {
+        self.placed().milestone_bytes()
+    }
+
+    /// Shortens the scans of a preloaded section.
+    pub fn set_milestones(&mut self, cpu: Cpu) {
+        let Blocks::Placed(blocks) = &mut self.blocks else { unreachable!("the coding has placed blocks") };
+        blocks.set_milestones(&self.mapping, cpu);
     }
 
     /// As [`PlacedBlocks::decode`].

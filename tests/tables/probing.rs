@@ -159,6 +159,20 @@ fn a_cache_only_probe_answers_once_the_tables_are_preloaded() {
 }
 
 #[test]
+fn a_preload_changes_no_result_whatever_the_size_of_the_cache() {
+    for variant in [Variant::English, Variant::International] {
+        let truth = solved(variant, 3000);
+        let mut fitted = Vec::new();
+        for cache_bytes in (0..24).map(|step| (100_000.0 * 1.25f64.powi(step)) as usize) {
+            let tables = Tables::open_with_cache(fixture(variant), variant, cache_bytes).unwrap();
+            fitted.push(tables.preload(fixture_pieces(variant)).unwrap());
+            assert!(truth.iter().all(|(position, result)| tables.probe(position).unwrap() == *result));
+        }
+        assert!(fitted.is_sorted() && fitted[23], "{fitted:?}");
+    }
+}
+
+#[test]
 fn colours_make_no_difference() {
     for &variant in Variant::ALL {
         let (tables, limit) = (open_fixture(variant), MoveLimit::of(variant));

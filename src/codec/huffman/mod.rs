@@ -7,6 +7,7 @@ mod code;
 mod codebook;
 #[cfg(feature = "build")]
 mod encode;
+mod milestones;
 #[cfg(feature = "build")]
 mod patches;
 #[cfg(feature = "build")]
@@ -14,6 +15,7 @@ mod runs;
 mod scan;
 #[cfg(feature = "build")]
 mod starts;
+mod steps;
 #[cfg(all(test, feature = "build"))]
 mod tests;
 #[cfg(feature = "build")]
@@ -22,6 +24,7 @@ mod writer;
 #[cfg(feature = "build")]
 pub(crate) use code::PAYLOAD_BYTES;
 pub(crate) use code::{BLOCK_BYTES, TURNED_WINDOW};
+pub(crate) use milestones::Milestones;
 pub(crate) use scan::Payload;
 #[cfg(feature = "build")]
 pub(crate) use {

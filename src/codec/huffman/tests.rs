@@ -11,6 +11,15 @@ fn payload(bytes: &[u8]) -> Payload {
     Payload::split(|word| u64::from_ne_bytes(block.as_chunks().0[word])).0
 }
 
+/// What a scan finds, which milestones must not change.
+fn result(bytes: &[u8], cells_before: u32) -> Outcome {
+    let result = payload(bytes).result(cells_before, None);
+    for milestones in Milestones::of(&[payload(bytes), payload(bytes)]) {
+        assert_eq!(payload(bytes).result(cells_before, Some(&milestones)), result);
+    }
+    result
+}
+
 #[test]
 fn every_context_has_a_complete_code_that_ends_in_all_ones() {
     for codes in (0..CONTEXTS).map(code::codes) {
@@ -70,7 +79,7 @@ fn needed_cells_survive_the_round_trip_on_every_kernel() {
         for (payload, cells) in payloads.iter().zip(coded.map.starts.windows(2)) {
             let block = &mut listed[cells[0] as usize..cells[1] as usize];
             let mut runs = Vec::new();
-            payload.each_run(block.len() as u64, |start, code| runs.push((start as usize, code)));
+            payload.each_run(block.len() as u32, |start, code| runs.push((start as usize, code)));
             runs.push((block.len(), 0));
             runs.windows(2).for_each(|run| block[run[0].0..run[1].0].fill(outcome_of(run[0].1.into())));
         }
@@ -89,7 +98,13 @@ fn needed_cells_survive_the_round_trip_on_every_kernel() {
             assert!(!has(capped) || found <= truth, "{round}: {cell:?}");
             if number.is_multiple_of(61) {
                 let block = coded.map.starts.partition_point(|&start| start <= number) - 1;
-                assert_eq!(payloads[block].result(number - coded.map.starts[block]), found);
+                assert_eq!(
+                    result(
+                        &coded.blocks.payloads()[block * PAYLOAD_BYTES..][..PAYLOAD_BYTES],
+                        (number - coded.map.starts[block]) as u32
+                    ),
+                    found
+                );
                 assert!(!is_turned || patch - coded.map.starts[block] / PATCH_CELLS < TURNED_WINDOW);
             }
         }
@@ -103,9 +118,9 @@ fn any_bits_give_the_same_result_to_a_scan_and_to_a_listing() {
     for round in 0..2000 {
         let mut bytes = [0; PAYLOAD_BYTES];
         random.fill(&mut bytes[round % 50..]);
-        let cell = random.u64(..1 << (round % 32));
+        let cell = random.u32(..1 << (round % 32));
         let mut listed = 0;
         payload(&bytes).each_run(cell + 1, |_, code| listed = code);
-        assert_eq!(payload(&bytes).result(cell), outcome_of(listed.into()));
+        assert_eq!(result(&bytes, cell), outcome_of(listed.into()));
     }
 }

@@ -28,10 +28,10 @@ fn steps(position: &Position, pieces: SquareSet, ways: &[Direction]) -> SquareSe
 pub(super) fn must_capture(tables: &Tables, position: &Position) -> bool {
     if position.is_ended_by_crowning() {
         false
-    } else if tables.jumps.fits_64_bits() {
-        tables.jumps.spread::<u64>(position).can_capture(position.turn())
+    } else if tables.shifts.fits_64_bits() {
+        tables.shifts.can_capture(&tables.shifts.spread::<u64>(position))
     } else {
-        tables.jumps.spread::<u128>(position).can_capture(position.turn())
+        tables.shifts.can_capture(&tables.shifts.spread::<u128>(position))
     }
 }
 

@@ -1,0 +1,121 @@
+//! Looking several positions up at once: those of a batch, or the successors of a threatened position.
+//!
+//! A lookup waits for memory three times in a row. Taking a group through those steps together lets the waits overlap.
+
+use smallvec::SmallVec;
+
+use super::lookup::{ALL_RESULTS, Lookup, Window};
+use super::shifts::{Spread, Successors};
+use crate::codec::{Coding, LeftOut};
+use crate::game::{Outcome, Position};
+use crate::index::Word;
+use crate::store::{Access, Miss, Seek};
+
+/// The size of a group, which is about the reads from memory that a core can have in flight.
+pub(super) const GROUP: usize = 16;
+
+/// The cell that a position's probe will read first.
+pub(super) struct FirstRead<'a> {
+    seek: Seek<'a>,
+    /// The captures that lead to it.
+    plies: usize,
+    /// Whether the position's result may be worse than the cell says, and whether it may be better.
+    may_differ: [bool; 2],
+}
+
+/// For each position of a group, its first read if that is known.
+pub(super) type FirstReads<'a> = SmallVec<[Option<FirstRead<'a>>; GROUP]>;
+
+impl<'a, W: Word> Lookup<'a, W> {
+    /// The results of up to [`GROUP`] positions. There is none where anything fails.
+    pub fn group(&self, positions: &[Position]) -> [Option<Outcome>; GROUP] {
+        let mut results = [None; GROUP];
+        if positions.iter().any(|position| position.variant() != self.tables.variant()) {
+            return results;
+        }
+        let spreads: Successors<W> =
+            positions.iter().map(|position| self.shifts().spread(position)).collect();
+        let mut reads = FirstReads::new();
+        self.ask_for(&spreads, &mut reads);
+        for ((result, spread), read) in results.iter_mut().zip(&spreads).zip(&reads) {
+            *result = self.finish(spread, read, ALL_RESULTS).ok();
+        }
+        results
+    }
+
+    /// Fills the empty list `reads` for a group of `spreads`, and asks for the memory of each.
+    pub fn ask_for(&self, spreads: &[Spread<W>], reads: &mut FirstReads<'a>) {
+        // The steps read a file's index, which may be on the disk.
+        if self.access == Access::MemoryOnly {
+            return reads.extend(spreads.iter().map(|_| None));
+        }
+        self.tables.cpu.run(
+            #[inline(always)]
+            || {
+                for spread in spreads {
+                    reads.push(self.first_read(*spread));
+                }
+                for _ in 0..Seek::STEPS {
+                    for read in reads.iter_mut().flatten() {
+                        read.seek.step();
+                    }
+                }
+            },
+        );
+    }
+
+    /// As [`Lookup::within`], for one of a group.
+    #[inline(always)]
+    pub fn finish(
+        &self,
+        spread: &Spread<W>,
+        read: &Option<FirstRead>,
+        window: Window,
+    ) -> Result<Outcome, Miss> {
+        if let Some(FirstRead { seek, plies, may_differ: [may_be_worse, may_be_better] }) = read
+            && !(may_be_worse & may_be_better)
+        {
+            let (found, was_in_memory) = seek.finish(self.tables.cpu)?;
+            self.tables.counters.count(was_in_memory);
+            let found = std::hint::select_unpredictable(plies % 2 == 0, found, -found);
+            let [floor, ceiling] = window;
+            if (!may_be_worse | (found <= floor)) & (!may_be_better | (found >= ceiling)) {
+                return Ok(found);
+            }
+        }
+        self.within(spread, window)
+    }
+
+    /// Follows the first capture for as long as there is one. `None` unless that ends in format 2.
+    #[inline(always)]
+    fn first_read(&self, mut spread: Spread<W>) -> Option<FirstRead<'a>> {
+        let shifts = self.shifts();
+        let mut plies = 0;
+        let mut may_differ = [false; 2];
+        loop {
+            if shifts.ending(&spread).is_some() {
+                return None;
+            }
+            let capturers = shifts.capturers(&spread);
+            if capturers.is_zero() {
+                break;
+            }
+            let mut captures = Successors::new();
+            shifts.push_captures(&spread, capturers, &mut captures);
+            // A side that has a choice may do better than by its first.
+            may_differ[1 - plies % 2] |= captures.len() > 1;
+            plies += 1;
+            spread = *captures.first()?;
+        }
+        let address = self.address(&spread).ok()?;
+        let stored = &address.file.results[address.side];
+        if stored.left_out == LeftOut::Threats && shifts.can_capture(&spread.passed()) {
+            may_differ = [true; 2];
+        }
+        (stored.coding == Coding::Huffman).then(|| FirstRead {
+            seek: stored.seek(address.lanes),
+            plies,
+            may_differ,
+        })
+    }
+}

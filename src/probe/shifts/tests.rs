@@ -1,0 +1,57 @@
+use std::collections::HashSet;
+
+use super::*;
+use crate::game::{Color, KingRun, MoveList, Position, Square, SquareSet, Variant};
+use crate::index::Word;
+
+fn random_position(variant: Variant, random: &mut fastrand::Rng) -> Option<Position> {
+    let board = variant.board();
+    let mut sets = [SquareSet::EMPTY; 4];
+    let mut free = board.all();
+    let most_kinds = if random.u8(..4) == 0 { 2 } else { 4 };
+    for _ in 0..random.usize(1..16) {
+        let square = Square::from_index(random.usize(..board.squares()));
+        sets[random.usize(..most_kinds)] |= SquareSet::of(square) & free;
+        free = free.without(square);
+    }
+    let men = [sets[0] - board.crowning_row(Color::White), sets[1] - board.crowning_row(Color::Black)];
+    let turn = if random.bool() { Color::White } else { Color::Black };
+    let position = Position::new(variant, turn, men, [sets[2], sets[3]]).ok()?;
+    let run = position.kings(turn).iter().next().and_then(|king| KingRun::new(king, random.u8(..4)));
+    Some(position.with_king_run(turn, run.unwrap_or_default()).unwrap_or(position))
+}
+
+fn assert_agrees<W: Word>(shifts: &Shifts, position: &Position) {
+    let spread = shifts.spread::<W>(position);
+    assert_eq!(shifts.position(&spread), *position);
+    if let Some(result) = shifts.ending(&spread) {
+        let has_no_foe = !position.is_ended_by_crowning() && !position.pieces(position.turn()).is_empty();
+        assert_eq!(if has_no_foe { -result } else { result }, position.result_without_a_move(), "{position}");
+        return;
+    }
+    assert_eq!(shifts.can_capture(&spread), position.must_capture(), "{position}");
+    let mut found = [Successors::new(), Successors::new()];
+    shifts.push_captures(&spread, shifts.capturers(&spread), &mut found[0]);
+    shifts.push_steps(&spread, &mut found[1]);
+    let mut expected = [MoveList::new(), MoveList::new()];
+    position.push_captures(&mut expected[0]);
+    position.push_quiet_moves(&mut expected[1]);
+    for (found, expected) in found.iter().zip(expected) {
+        let found: HashSet<_> = found.iter().map(|next| shifts.position(next)).collect();
+        assert_eq!(found, expected.iter().map(|legal| position.play(legal)).collect(), "{position}");
+    }
+}
+
+#[test]
+fn shifts_find_the_moves_that_the_plain_generator_does() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for &variant in Variant::ALL {
+        let shifts = Shifts::new(variant);
+        for position in (0..20_000).filter_map(|_| random_position(variant, &mut random)) {
+            assert_agrees::<u128>(&shifts, &position);
+            if shifts.fits_64_bits() {
+                assert_agrees::<u64>(&shifts, &position);
+            }
+        }
+    }
+}
