@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::frequencies::{Counts, Frequencies};
+use super::frequencies::{Counts, Frequencies, TOKENS};
 use super::{patch, range};
 use crate::codec::patches::{PATCH_BITS, Patch, SIDE};
 use crate::codec::{Blocks, Coded, Coding, LeftOut, Order};
+use crate::matrix::Cpu;
 
 /// A trial takes one patch in this many, but no more than [`MOST_SAMPLES`].
 const SAMPLE_STEP: usize = 4;
@@ -20,30 +21,40 @@ const BATCH_PATCHES: usize = 256;
 /// The bytes that a section's blocks share, fitted to some of its patches. They can code any other patch too.
 pub(super) fn fit(sample: &[Patch]) -> Vec<u8> {
     let mut counts = Counts::new();
-    for cells in sample {
-        patch::write(cells, &mut counts);
-    }
+    Cpu::detect().run(
+        #[inline(always)]
+        || {
+            for cells in sample {
+                patch::write(cells, &mut counts);
+            }
+        },
+    );
     counts.shared_bytes(sample.len())
 }
 
 /// Codes the blocks of one section.
 pub(super) struct Encoder {
-    frequencies: Frequencies,
+    intervals: Box<[[u16; 2]; TOKENS]>,
 }
 
 impl Encoder {
     /// Panics unless `shared` came from [`fit`].
     pub fn new(shared: &[u8]) -> Self {
-        Self { frequencies: Frequencies::parse(shared).expect("the shared bytes come from `fit`") }
+        Self { intervals: Frequencies::parse(shared).expect("the shared bytes come from `fit`").by_token() }
     }
 
     /// Appends a block to `out`. It has no bytes if no cell is needed, or if all that are needed are 0.
     pub fn encode(&self, patches: &[Patch], out: &mut Vec<u8>) {
-        let mut writer = range::Writer::new(&self.frequencies, out);
-        for cells in patches {
-            patch::write(cells, &mut writer);
-        }
-        writer.finish();
+        Cpu::detect().run(
+            #[inline(always)]
+            || {
+                let mut writer = range::Writer::new(&self.intervals, out);
+                for cells in patches {
+                    patch::write(cells, &mut writer);
+                }
+                writer.finish();
+            },
+        );
     }
 }
 

@@ -14,12 +14,26 @@ const DEFAULT_WEIGHTS: [u8; SYMBOLS] = [16, 6, 4, 4, 3, 3, 2, 2, 2, 2, 2, 2, 2, 
 /// Where each symbol's interval starts, and then where the last one ends.
 pub(super) type Intervals = [u16; SYMBOLS + 1];
 
+/// A symbol in its context, as one number.
+#[cfg(feature = "build")]
+#[inline(always)]
+pub(super) fn token(context: u16, symbol: u16) -> u16 {
+    context * SYMBOLS as u16 + symbol
+}
+#[cfg(feature = "build")]
+pub(super) const TOKENS: usize = CONTEXTS * SYMBOLS;
+
 /// Takes the symbols of a patch, to count them or to code them.
 #[cfg(feature = "build")]
 pub(super) trait Sink {
-    fn symbol(&mut self, context: u8, symbol: u8);
+    fn token(&mut self, token: u16);
     /// Takes a value of `count` bits, at most 15, that no context predicts.
     fn bits(&mut self, count: u32, value: u16);
+
+    #[inline(always)]
+    fn symbol(&mut self, context: u8, symbol: u8) {
+        self.token(token(context.into(), symbol.into()));
+    }
 }
 
 pub(super) struct Frequencies(Box<[Intervals; CONTEXTS]>);
@@ -41,6 +55,15 @@ impl Frequencies {
     #[inline(always)]
     pub fn of(&self, context: u8) -> &Intervals {
         &self.0[usize::from(context)]
+    }
+
+    /// The start and the frequency of each [`token`].
+    #[cfg(feature = "build")]
+    pub fn by_token(&self) -> Box<[[u16; 2]; TOKENS]> {
+        Box::new(std::array::from_fn(|token| {
+            let starts = &self.0[token / SYMBOLS][token % SYMBOLS..];
+            [starts[0], starts[1] - starts[0]]
+        }))
     }
 }
 
@@ -99,8 +122,9 @@ fn weights(counts: &[u64; SYMBOLS]) -> [u8; SYMBOLS] {
 
 #[cfg(feature = "build")]
 impl Sink for Counts {
-    fn symbol(&mut self, context: u8, symbol: u8) {
-        self.0[usize::from(context)][usize::from(symbol)] += 1;
+    #[inline(always)]
+    fn token(&mut self, token: u16) {
+        self.0.as_flattened_mut()[usize::from(token)] += 1;
     }
 
     fn bits(&mut self, _count: u32, _value: u16) {}

@@ -7,6 +7,8 @@ mod decode;
 #[cfg(feature = "build")]
 mod encode;
 mod frequencies;
+#[cfg(feature = "build")]
+mod mismatch;
 mod patch;
 mod predictor;
 mod range;

@@ -5,7 +5,10 @@ use std::hint::select_unpredictable as select;
 use super::predictor::{CELL_CONTEXTS, Prediction, Predictor};
 use super::range::Reader;
 #[cfg(feature = "build")]
-use super::{frequencies::Sink, references};
+use super::{
+    frequencies::{SYMBOLS, Sink, token},
+    references,
+};
 use crate::codec::patches::{Patch, SIDE};
 
 // The contexts that follow those of cells. Each kind of reference has five.
@@ -37,7 +40,7 @@ pub(super) fn read(reader: &mut Reader, out: &mut Patch) -> Option<()> {
     for (row, values) in (1..).zip(out) {
         let reference = read_reference(reader, ROW_REFERENCE, row)?;
         if reader.symbol(COPIED) == 0 {
-            predictor.code_row(row, reference, |_, prediction| read_cell(reader, prediction));
+            predictor.decode_row(row, reference, |prediction| read_cell(reader, prediction));
         } else {
             predictor.copy_row(row, reference);
         }
@@ -47,9 +50,13 @@ pub(super) fn read(reader: &mut Reader, out: &mut Patch) -> Option<()> {
 }
 
 #[cfg(feature = "build")]
+#[inline(always)]
 pub(super) fn write(cells: &Patch, sink: &mut impl Sink) {
     let base = references::base(cells);
-    let varied = !cells.iter().all(|row| decodes_as(row, &[base; SIDE]));
+    let varied = !cells.iter().all(
+        #[inline(always)]
+        |row| decodes_as(row, &[base; SIDE]),
+    );
     write_number(sink, BASE, base);
     sink.symbol(VARIED, varied.into());
     if !varied {
@@ -69,8 +76,7 @@ pub(super) fn write(cells: &Patch, sink: &mut impl Sink) {
         if copied {
             predictor.copy_row(row, reference);
         } else {
-            predictor
-                .code_row(row, reference, |index, prediction| write_cell(sink, prediction, cells[index]));
+            write_row(sink, &mut predictor, [row, reference], cells);
         }
         earlier.push_row(predictor.row(row));
     }
@@ -78,13 +84,14 @@ pub(super) fn write(cells: &Patch, sink: &mut impl Sink) {
 
 /// Whether these values are right for every needed cell. It does not stop early, so that it is vectorised.
 #[cfg(feature = "build")]
+#[inline(always)]
 fn decodes_as(cells: &[u16; SIDE], values: &[u16; SIDE]) -> bool {
     cells.iter().zip(values).fold(true, |right, (&cell, &value)| right & ((cell == 0) | (cell == value + 1)))
 }
 
 #[inline(always)]
 fn read_cell(reader: &mut Reader, prediction: Prediction) -> u16 {
-    match reader.symbol(prediction.context) {
+    match reader.symbol(prediction.context as u8) {
         FIRST => prediction.first,
         ESCAPE => prediction.value(read_number(reader, FAR_RANK).wrapping_add(ESCAPED_RANK)),
         symbol => {
@@ -94,19 +101,35 @@ fn read_cell(reader: &mut Reader, prediction: Prediction) -> u16 {
     }
 }
 
-/// Gives the value that the decoder will see. A free cell takes the prediction, which is the cheapest.
 #[cfg(feature = "build")]
 #[inline(always)]
-fn write_cell(sink: &mut impl Sink, prediction: Prediction, cell: u16) -> u16 {
-    let value = select(cell == 0, prediction.first, cell.wrapping_sub(1));
-    let rank = prediction.rank(value);
-    let missed = select(value == prediction.second, SECOND, rank.min(ESCAPED_RANK) as u8 + 1);
-    let symbol = select(value == prediction.first, FIRST, missed);
-    sink.symbol(prediction.context, symbol);
-    if symbol == ESCAPE {
-        write_number(sink, FAR_RANK, rank - ESCAPED_RANK);
+fn write_row(
+    sink: &mut impl Sink,
+    predictor: &mut Predictor,
+    [row, reference]: [usize; 2],
+    cells: &[u16; SIDE],
+) {
+    let mut tokens = [0; SIDE];
+    let mut ranks = [0; SIDE];
+    predictor.encode_row(
+        row,
+        reference,
+        cells,
+        #[inline(always)]
+        |index, prediction, value| {
+            ranks[index] = prediction.rank(value);
+            let missed =
+                select(value == prediction.second, SECOND.into(), ranks[index].min(ESCAPED_RANK) + 1);
+            tokens[index] =
+                token(prediction.context, select(value == prediction.first, FIRST.into(), missed));
+        },
+    );
+    for (token, rank) in tokens.into_iter().zip(ranks) {
+        sink.token(token);
+        if token % SYMBOLS as u16 == u16::from(ESCAPE) {
+            write_number(sink, FAR_RANK, rank - ESCAPED_RANK);
+        }
     }
-    value
 }
 
 /// A reference is the count of lines that it skips, as two hexadecimal digits.
@@ -117,6 +140,7 @@ fn read_reference(reader: &mut Reader, context: u8, line: usize) -> Option<usize
 }
 
 #[cfg(feature = "build")]
+#[inline(always)]
 fn write_reference(sink: &mut impl Sink, context: u8, line: usize, reference: usize) {
     let skipped = (line - 1 - reference) as u8;
     sink.symbol(context, skipped / 16);

@@ -8,18 +8,31 @@ use std::hint::select_unpredictable as select;
 use crate::codec::patches::SIDE;
 
 /// The ways in which a cell's neighbours can relate: seven gaps, times three kinds of agreement.
-const SHAPES: u8 = 21;
+const SHAPES: u16 = 21;
 /// The levels into which the recent misses near a cell are sorted.
-const LEVELS: u8 = 8;
+const LEVELS: u16 = 8;
 /// The contexts of cells are those below this.
-pub(super) const CELL_CONTEXTS: u8 = SHAPES * LEVELS;
+pub(super) const CELL_CONTEXTS: u8 = (SHAPES * LEVELS) as u8;
 
-/// The level for each sum of a row's and a column's miss rate. Low rates are told apart more finely.
+/// The level for a sum of a row's and a column's miss rate: the square root of a sixth of it, so that low rates are told
+/// apart more finely.
+#[inline(always)]
+const fn level(rates: u16) -> u16 {
+    let mut level = 0;
+    let mut next = 1;
+    while next < LEVELS {
+        level += (rates >= 6 * next * next) as u16;
+        next += 1;
+    }
+    level
+}
+
+/// [`level`] for the decoder, which has one cell at a time.
 const LEVEL_OF_RATES: [u8; 512] = {
-    let mut levels = [LEVELS - 1; 512];
-    let mut rates: usize = 0;
-    while (rates / 6).isqrt() < LEVELS as usize {
-        levels[rates] = (rates / 6).isqrt() as u8;
+    let mut levels = [0; 512];
+    let mut rates = 0;
+    while rates < 512 {
+        levels[rates] = level(rates as u16) as u8;
         rates += 1;
     }
     levels
@@ -27,8 +40,40 @@ const LEVEL_OF_RATES: [u8; 512] = {
 
 /// A moving average of misses, from 0 to 249.
 #[inline(always)]
-fn next_rate(rate: u8, missed: bool) -> u8 {
-    (u32::from(rate) * 7 / 8) as u8 + 32 * u8::from(missed)
+fn next_rate(rate: u16, missed: bool) -> u16 {
+    rate * 7 / 8 + 32 * u16::from(missed)
+}
+
+/// What a cell is predicted from.
+#[derive(Clone, Copy)]
+struct Neighbours {
+    above: u16,
+    left: u16,
+    corner: u16,
+    row_rate: u16,
+    column_rate: u16,
+}
+
+impl Neighbours {
+    /// The likeliest value.
+    #[inline(always)]
+    fn first(self) -> u16 {
+        // Two rows that agree in the reference column probably agree here, and so for columns.
+        let by_rates = select(self.row_rate < self.column_rate, self.above, self.left);
+        let unless_columns_agree = select(self.left == self.corner, self.above, by_rates);
+        select(self.above == self.corner, self.left, unless_columns_agree)
+    }
+
+    #[inline(always)]
+    fn predict(self, level: impl Fn(u16) -> u16) -> Prediction {
+        let first = self.first();
+        // Of the two, the one that is not `first`.
+        let second = self.above ^ self.left ^ first;
+        let gap = 3 + second.saturating_sub(first).min(3) - first.saturating_sub(second).min(3);
+        let agreement = select(self.above == self.corner, 2, u16::from(self.left == self.corner));
+        let context = (3 * gap + agreement) * LEVELS + level(self.row_rate + self.column_rate);
+        Prediction { first, second, context }
+    }
 }
 
 /// The two likeliest values of a cell, which may be the same, and the context of its symbol.
@@ -36,27 +81,10 @@ fn next_rate(rate: u8, missed: bool) -> u8 {
 pub(super) struct Prediction {
     pub first: u16,
     pub second: u16,
-    pub context: u8,
+    pub context: u16,
 }
 
 impl Prediction {
-    #[inline(always)]
-    fn new(above: u16, left: u16, corner: u16, row_rate: u8, column_rate: u8) -> Self {
-        // Two rows that agree in the reference column probably agree here, and so for columns.
-        let rows_agree = left == corner;
-        let columns_agree = above == corner;
-        let trusts_above = select(columns_agree, false, rows_agree | (row_rate < column_rate));
-        let first = select(trusts_above, above, left);
-        // Of the two, the one that is not `first`.
-        let second = above ^ left ^ first;
-
-        let gap = (i32::from(second) - i32::from(first)).clamp(-3, 3);
-        let agreement = select(columns_agree, 2, u8::from(rows_agree));
-        let shape = 3 * (gap + 3) as u8 + agreement;
-        let level = LEVEL_OF_RATES[usize::from(row_rate) + usize::from(column_rate)];
-        Self { first, second, context: shape * LEVELS + level }
-    }
-
     /// Ranks a value by its signed difference from `first`: 0, 1 towards `second`, 1 away, 2 towards, and so on.
     #[cfg(feature = "build")]
     #[inline(always)]
@@ -78,8 +106,8 @@ impl Prediction {
 pub(super) struct Predictor {
     values: [[u16; SIDE + 1]; SIDE + 1],
     reference_columns: [u8; SIDE],
-    column_rates: [u8; SIDE],
-    row_rate: u8,
+    column_rates: [u16; SIDE],
+    row_rate: u16,
 }
 
 impl Predictor {
@@ -96,23 +124,79 @@ impl Predictor {
         self.values[row] = self.values[reference];
     }
 
-    /// Fills a row with the values that `code` gives for each cell's index, from 0, and its prediction.
+    /// Fills a row with the values that `decode` gives for each cell's prediction.
     #[inline(always)]
-    pub fn code_row(&mut self, row: usize, reference: usize, mut code: impl FnMut(usize, Prediction) -> u16) {
+    pub fn decode_row(&mut self, row: usize, reference: usize, mut decode: impl FnMut(Prediction) -> u16) {
+        let mut column_rates = self.column_rates;
+        self.fill_row(row, reference, |index, neighbours| {
+            let prediction = neighbours.predict(|rates| LEVEL_OF_RATES[usize::from(rates) % 512].into());
+            let value = decode(prediction);
+            column_rates[index] = next_rate(neighbours.column_rate, value != prediction.first);
+            value
+        });
+        self.column_rates = column_rates;
+    }
+
+    /// Fills a row with `cells`, and calls `note` with each one's index, prediction and value. A free cell takes the
+    /// likeliest value, which is the cheapest.
+    ///
+    /// Only the values have to be found one after another. The rest is vectorised.
+    #[cfg(feature = "build")]
+    #[inline(always)]
+    pub fn encode_row(
+        &mut self,
+        row: usize,
+        reference: usize,
+        cells: &[u16; SIDE],
+        mut note: impl FnMut(usize, Prediction, u16),
+    ) {
+        let [mut lefts, mut corners, mut row_rates] = [[0; SIDE]; 3];
+        self.fill_row(
+            row,
+            reference,
+            #[inline(always)]
+            |index, neighbours| {
+                lefts[index] = neighbours.left;
+                corners[index] = neighbours.corner;
+                row_rates[index] = neighbours.row_rate;
+                select(cells[index] == 0, neighbours.first(), cells[index].wrapping_sub(1))
+            },
+        );
+        let [above, values] = [*self.row(reference), *self.row(row)];
+        for (index, column_rate) in self.column_rates.iter_mut().enumerate() {
+            let neighbours = Neighbours {
+                above: above[index],
+                left: lefts[index],
+                corner: corners[index],
+                row_rate: row_rates[index],
+                column_rate: *column_rate,
+            };
+            let prediction = neighbours.predict(level);
+            *column_rate = next_rate(*column_rate, values[index] != prediction.first);
+            note(index, prediction, values[index]);
+        }
+    }
+
+    /// Fills a row with the values that `find` gives for each cell's index, from 0, and its neighbours. The rates of
+    /// the columns are left to the caller.
+    #[inline(always)]
+    fn fill_row(&mut self, row: usize, reference: usize, mut find: impl FnMut(usize, Neighbours) -> u16) {
         let (earlier, later) = self.values.split_at_mut(row);
         let above = &earlier[reference];
         let current = &mut later[0];
         let mut row_rate = self.row_rate;
         for index in 0..SIDE {
-            let left = usize::from(self.reference_columns[index]);
-            let column_rate = self.column_rates[index];
-            let prediction =
-                Prediction::new(above[index + 1], current[left], above[left], row_rate, column_rate);
-            let value = code(index, prediction);
+            let left = usize::from(self.reference_columns[index]) % SIDE;
+            let neighbours = Neighbours {
+                above: above[index + 1],
+                left: current[left],
+                corner: above[left],
+                row_rate,
+                column_rate: self.column_rates[index],
+            };
+            let value = find(index, neighbours);
             current[index + 1] = value;
-            let missed = value != prediction.first;
-            row_rate = next_rate(row_rate, missed);
-            self.column_rates[index] = next_rate(column_rate, missed);
+            row_rate = next_rate(row_rate, value != neighbours.first());
         }
         self.row_rate = row_rate;
     }

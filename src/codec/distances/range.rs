@@ -1,8 +1,8 @@
 //! A range coder of 64 bits. A block is read as if zeros followed it, so its last zeros are not stored.
 
-#[cfg(feature = "build")]
-use super::frequencies::Sink;
 use super::frequencies::{Frequencies, PRECISION, SYMBOLS};
+#[cfg(feature = "build")]
+use super::frequencies::{Sink, TOKENS};
 
 /// When the range falls below 2 to this power, the coder moves on by as many bits.
 const WORD_BITS: u32 = 32;
@@ -70,7 +70,8 @@ impl<'a> Reader<'a> {
 
 #[cfg(feature = "build")]
 pub(super) struct Writer<'a> {
-    frequencies: &'a Frequencies,
+    /// As [`Frequencies::by_token`].
+    intervals: &'a [[u16; 2]; TOKENS],
     out: &'a mut Vec<u8>,
     /// Where this block starts in `out`.
     block_start: usize,
@@ -80,11 +81,13 @@ pub(super) struct Writer<'a> {
 
 #[cfg(feature = "build")]
 impl<'a> Writer<'a> {
-    pub fn new(frequencies: &'a Frequencies, out: &'a mut Vec<u8>) -> Self {
-        Self { frequencies, block_start: out.len(), out, low: 0, range: u64::MAX }
+    #[inline(always)]
+    pub fn new(intervals: &'a [[u16; 2]; TOKENS], out: &'a mut Vec<u8>) -> Self {
+        Self { intervals, block_start: out.len(), out, low: 0, range: u64::MAX }
     }
 
     /// Ends the block with the number in the range that has the most trailing zeros.
+    #[inline(always)]
     pub fn finish(mut self) {
         let rounding_up = |bits: u32| self.low.wrapping_neg() & (u64::MAX >> bits);
         let gap = (0..u64::BITS).map(rounding_up).find(|&gap| gap < self.range).unwrap_or(0);
@@ -109,12 +112,21 @@ impl<'a> Writer<'a> {
     /// Adds to `low`, and carries into the bytes already written.
     #[inline(always)]
     fn raise(&mut self, amount: u64) {
-        let mut carry;
-        (self.low, carry) = self.low.overflowing_add(amount);
-        let mut end = self.out.len();
-        while carry {
-            end -= 1;
-            (self.out[end], carry) = self.out[end].overflowing_add(1);
+        let carries;
+        (self.low, carries) = self.low.overflowing_add(amount);
+        if carries {
+            carry(self.out);
+        }
+    }
+}
+
+#[cfg(feature = "build")]
+#[cold]
+fn carry(written: &mut [u8]) {
+    for byte in written.iter_mut().rev() {
+        *byte = byte.wrapping_add(1);
+        if *byte != 0 {
+            return;
         }
     }
 }
@@ -122,10 +134,8 @@ impl<'a> Writer<'a> {
 #[cfg(feature = "build")]
 impl Sink for Writer<'_> {
     #[inline(always)]
-    fn symbol(&mut self, context: u8, symbol: u8) {
-        let starts = self.frequencies.of(context);
-        let start = starts[usize::from(symbol)];
-        let frequency = starts[usize::from(symbol) + 1] - start;
+    fn token(&mut self, token: u16) {
+        let [start, frequency] = self.intervals[usize::from(token) % TOKENS];
         let step = self.range >> PRECISION;
         self.narrow(step * u64::from(start), step * u64::from(frequency));
     }

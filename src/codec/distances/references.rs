@@ -2,21 +2,27 @@
 //!
 //! Any choice decodes correctly, so the search compares bytes, which is quicker than comparing whole values.
 
-use std::array::from_fn;
-
+use super::mismatch::{AT_ONCE, Line, mismatches};
 use crate::codec::patches::{Patch, SIDE};
+use crate::matrix::{Cpu, Portable, transpose_lanes};
 
-/// A row or a column. A byte is one more than its cell's value, up to 255, or 0 if the cell is free.
-type Line = [u8; SIDE];
-
-/// The cost of a cell that differs from its reference, before the difference is added.
-const MISS_COST: u8 = 2;
-/// A larger difference than this costs no more.
-const DIFFERENCE_CAP: u8 = 5;
 /// The cost of naming any reference but the line just before.
 const JUMP_COST: u32 = 4;
+/// From the furthest line back to the one just before: the cost of naming it times [`SIDE`], plus the lines that it skips.
+/// Lines that are still to come follow, and cost too much.
+const NAMINGS: [u32; SIDE + AT_ONCE] = {
+    let mut namings = [1 << 20; SIDE + AT_ONCE];
+    let mut skipped = 0;
+    while skipped < SIDE as u32 {
+        let cost = if skipped == 0 { 0 } else { JUMP_COST + (skipped + 1).ilog2() };
+        namings[SIDE - 1 - skipped as usize] = cost * SIDE as u32 + skipped;
+        skipped += 1;
+    }
+    namings
+};
 
 /// The value of most needed cells, if one has a majority, by Boyer and Moore's vote among every few cells.
+#[inline(always)]
 pub(super) fn base(cells: &Patch) -> u16 {
     let mut leader = 0;
     let mut lead = 0;
@@ -34,79 +40,80 @@ pub(super) fn base(cells: &Patch) -> u16 {
 
 /// The lines before the current one, from the border on, with their free cells filled.
 pub(super) struct Earlier {
+    cpu: Cpu,
     lines: [Line; SIDE + 1],
     count: usize,
 }
 
 impl Earlier {
+    #[inline(always)]
     pub fn new(base: u16) -> Self {
-        Self { lines: [[byte(base + 1); SIDE]; SIDE + 1], count: 1 }
+        Self { cpu: Cpu::detect(), lines: [bytes(&[base; SIDE], 1); SIDE + 1], count: 1 }
     }
 
     /// The earlier row that is the best reference for these cells.
+    #[inline(always)]
     pub fn reference_row(&self, cells: &[u16; SIDE]) -> usize {
-        self.closest(&from_fn(|column| byte(cells[column])))
+        self.closest(&bytes(cells, 0))
     }
 
     /// Adds a row as the decoder will have it.
+    #[inline(always)]
     pub fn push_row(&mut self, values: &[u16; SIDE]) {
-        self.push(from_fn(|column| byte(values[column] + 1)));
+        self.push(bytes(values, 1));
     }
 
+    #[inline(always)]
     fn push(&mut self, line: Line) {
         self.lines[self.count] = line;
         self.count += 1;
     }
 
+    #[inline(always)]
     fn closest(&self, line: &Line) -> usize {
-        let needed = from_fn(|index| if line[index] == 0 { 0 } else { DIFFERENCE_CAP });
-        let mut best = self.count - 1;
-        let mut least = mismatch(line, &needed, &self.lines[best]);
-        for candidate in (0..self.count - 1).rev() {
-            let naming = JUMP_COST + (self.count - candidate).ilog2();
-            if naming >= least {
+        let mut least = u32::MAX;
+        for (group, references) in
+            self.lines.as_chunks().0[..self.count.div_ceil(AT_ONCE)].iter().enumerate().rev()
+        {
+            let first = group * AT_ONCE;
+            let namings = &NAMINGS[SIDE + first - self.count..][..AT_ONCE];
+            if namings[AT_ONCE - 1].min(namings[0]) >= least {
                 break;
             }
-            let cost = naming + mismatch(line, &needed, &self.lines[candidate]);
-            if cost < least {
-                best = candidate;
-                least = cost;
+            for (mismatch, naming) in mismatches(self.cpu, line, references).into_iter().zip(namings) {
+                least = least.min(u32::from(mismatch) * SIDE as u32 + naming);
             }
         }
-        best
+        self.count - 1 - least as usize % SIDE
     }
 }
 
 /// The reference of each column. They are chosen before any row is coded, so free cells are taken to repeat
 /// their reference column.
+#[inline(always)]
 pub(super) fn reference_columns(cells: &Patch, base: u16) -> [u8; SIDE] {
+    let mut columns = *cells;
+    transpose_lanes(Portable, &mut columns);
     let mut earlier = Earlier::new(base);
-    from_fn(|column| {
-        let line: Line = from_fn(|row| byte(cells[row][column]));
-        let reference = earlier.closest(&line);
-        let fill = &earlier.lines[reference];
-        earlier.push(from_fn(|row| if line[row] == 0 { fill[row] } else { line[row] }));
-        reference as u8
-    })
-}
-
-fn byte(cell: u16) -> u8 {
-    cell.min(u8::MAX.into()) as u8
-}
-
-/// Roughly the bits that `line` takes with this reference. `caps` is 0 for its free cells.
-///
-/// The compiler vectorises this only if it is not inlined.
-#[inline(never)]
-fn mismatch(line: &Line, caps: &Line, reference: &Line) -> u32 {
-    // Sums of bytes in 16 lanes compile to vector instructions on any processor.
-    let mut sums = [0u8; 16];
-    for start in (0..SIDE).step_by(sums.len()) {
-        for (lane, sum) in sums.iter_mut().enumerate() {
-            let index = start + lane;
-            let difference = line[index].abs_diff(reference[index]).min(caps[index]);
-            *sum += difference + MISS_COST * difference.min(1);
+    let mut references = [0; SIDE];
+    for (column, reference) in columns.iter().zip(&mut references) {
+        let mut line = bytes(column, 0);
+        let closest = earlier.closest(&line);
+        for (byte, &fill) in line.iter_mut().zip(&earlier.lines[closest]) {
+            *byte = if *byte == 0 { fill } else { *byte };
         }
+        earlier.push(line);
+        *reference = closest as u8;
     }
-    sums.into_iter().map(u32::from).sum()
+    references
+}
+
+/// The `numbers`, each with `added`, but at most 255.
+#[inline(always)]
+fn bytes(numbers: &[u16; SIDE], added: u16) -> Line {
+    let mut line = [0; SIDE];
+    for (byte, number) in line.iter_mut().zip(numbers) {
+        *byte = number.saturating_add(added).min(u8::MAX.into()) as u8;
+    }
+    line
 }
