@@ -1,6 +1,6 @@
 //! Solving a unit for dtw.
 //!
-//! Captures and exits bring distances of their own, so each goes on an agenda for the ply at which it counts.
+//! Captures and exits bring distances of their own, so a timetable brings each in at the ply at which it counts.
 //!
 //! Where a side without a move has won, that counts here as a win in one ply, so that wins are odd in every game.
 
@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::blocked::each_blocked_win;
 use super::quiet_moves::QuietMoves;
-use super::tile::{Half, Role, Strip};
+use super::tile::{Half, Role};
 use super::timed::record;
 use super::values::{Gains, score};
 use crate::matrix::{BitMatrix, Grid, Simd, ones, transpose_lanes};
@@ -44,14 +44,7 @@ pub(crate) fn solve<S: Simd>(
         .map(|player| Grid::stale(player.moves.foe.lanes(), player.moves.own.width()))
         .collect();
     let distances = scores.into_iter().map(|grid| Distances { grid, summary: Summary::default() }).collect();
-    let mut solver = DtwSolver {
-        simd,
-        players,
-        gains,
-        distances,
-        halves: Default::default(),
-        agendas: Default::default(),
-    };
+    let mut solver = DtwSolver { simd, players, gains, distances, halves: Default::default() };
     let moves = &players[0].moves;
     let second = players.len() - 1;
     for segment in 0..moves.own.segment_count() {
@@ -73,16 +66,6 @@ pub(crate) fn solve<S: Simd>(
     (solver.gains, solver.distances)
 }
 
-/// Cells of one word of a strip whose capture or exit counts at some ply.
-#[derive(Clone, Copy)]
-struct Event {
-    cells: u64,
-    row: u32,
-    strip: u16,
-    word: u8,
-    by_capture: bool,
-}
-
 struct DtwSolver<'a, S> {
     simd: S,
     players: &'a [Player<'a>],
@@ -90,8 +73,6 @@ struct DtwSolver<'a, S> {
     /// A tile's grid holds scores until the tile is finished.
     distances: Vec<Distances>,
     halves: [Half; 2],
-    /// By half, then by ply.
-    agendas: [Vec<Vec<Event>>; 2],
 }
 
 impl<S: Simd> DtwSolver<'_, S> {
@@ -141,32 +122,19 @@ impl<S: Simd> DtwSolver<'_, S> {
         let sides = [attacker, self.players.len() - 1 - attacker];
         let players = sides.map(|side| &self.players[side]);
         let segments = [segments, [segments[1], segments[0]]];
+        let mut end = 0;
         let steps = [(0, Role::Attacker), (1, Role::Defender)].map(|(side, role)| {
             let half = &mut self.halves[side];
             let player = players[side];
             half.reset(simd, role, [player.moves.own, player.moves.foe], segments[side]);
-            let scores = &self.distances[sides[side]].grid;
-            let agenda = &mut self.agendas[side];
-            let rows = simd.run(
-                #[inline(always)]
-                || schedule(simd, half, role, &player.quiet, scores, agenda),
-            );
-            player.moves.steps(segments[side][0], || rows)
+            end = end.max(half.schedule(simd, &player.quiet, &self.distances[sides[side]].grid));
+            player.moves.steps(segments[side][0], || half.ever_open_rows())
         });
-        let last_event = self
-            .agendas
-            .iter()
-            .filter_map(|agenda| agenda.iter().rposition(|events| !events.is_empty()))
-            .max();
         for ply in 0..score::DRAW {
             // Losses are even and wins odd.
             let side = usize::from(ply % 2 == 0);
             let [half, other] = self.halves.get_disjoint_mut([side, 1 - side]).expect("there are two halves");
-            for event in
-                self.agendas[side].get_mut(usize::from(ply)).into_iter().flat_map(|events| events.drain(..))
-            {
-                apply(&mut half.strips[usize::from(event.strip)], half.stride, side == 1, event);
-            }
+            half.bring_in(simd, ply);
             half.pull(simd, &steps[side]);
             let Distances { grid, summary } = &mut self.distances[sides[side]];
             let (tally, value) =
@@ -181,7 +149,7 @@ impl<S: Simd> DtwSolver<'_, S> {
                 #[inline(always)]
                 |word, cells| simd.assign(&mut scores[word], cells, value),
             );
-            if !half.hand_over(simd, other) && last_event.is_none_or(|last| usize::from(ply) >= last) {
+            if !half.hand_over(simd, other) && ply + 1 >= end {
                 break;
             }
         }
@@ -266,77 +234,4 @@ fn raise(scores: &mut [u16; 64], to: &[u16; 64]) {
     for (score, &other) in scores.iter_mut().zip(to) {
         *score = other.max(*score);
     }
-}
-
-/// Puts the wins of an attacker, or the losses of a defender, that `scores` offer on the `agenda`. An attacker's
-/// quiet cells are open from the start. Gives the rows that are ever open.
-#[inline(always)]
-fn schedule<S: Simd>(
-    simd: S,
-    half: &mut Half,
-    role: Role,
-    quiet: &BitMatrix,
-    scores: &Grid,
-    agenda: &mut Vec<Vec<Event>>,
-) -> Vec<u64> {
-    let mut ever_open = vec![0; half.rows.len() / 64];
-    for (number, strip) in half.strips.iter_mut().enumerate() {
-        for row in 0..half.rows.len() {
-            let first = (half.rows.start + row) * quiet.width() + half.columns.start / 64 + strip.words.start;
-            let cells = quiet.words()[first..].iter().zip(&scores.groups()[first..]).take(strip.words.len());
-            for (word, (&quiet, scores)) in cells.enumerate() {
-                let (mut offered, open) = if role == Role::Attacker {
-                    strip.open.words_mut()[row * half.stride + word] = quiet;
-                    strip.open_rows[row / 64] |= u64::from(quiet != 0) << (row % 64);
-                    (simd.above(scores, score::DRAW), quiet)
-                } else {
-                    let losing = !simd.above(scores, score::DRAW - 1) & (quiet | simd.above(scores, 0));
-                    (losing, losing & quiet)
-                };
-                ever_open[row / 64] |= u64::from(open != 0) << (row % 64);
-                while offered != 0 {
-                    let value = scores[offered.trailing_zeros() as usize];
-                    let equal = offered & simd.equal(scores, value);
-                    let ply = usize::from(score::plies(value));
-                    offered ^= equal;
-                    if agenda.len() <= ply {
-                        agenda.resize_with(ply + 1, Vec::new);
-                    }
-                    for (cells, by_capture) in [(equal & quiet, false), (equal & !quiet, true)] {
-                        if cells != 0 {
-                            agenda[ply].push(Event {
-                                cells,
-                                row: row as u32,
-                                strip: number as u16,
-                                word: word as u8,
-                                by_capture,
-                            });
-                        }
-                    }
-                }
-            }
-        }
-    }
-    ever_open
-}
-
-/// A capture decides its cells. An exit wins an attacker's cells if steps have not; it opens a defender's, which
-/// steps may still save.
-#[inline(always)]
-fn apply(strip: &mut Strip, stride: usize, defends: bool, event: Event) {
-    let row = event.row as usize;
-    let at = row * stride + usize::from(event.word);
-    let band = row / 64;
-    let bit = 1 << (row % 64);
-    let open = &mut strip.open.words_mut()[at];
-    if defends && !event.by_capture {
-        *open |= event.cells;
-        strip.open_rows[band] |= bit;
-        strip.due_rows[band] |= bit;
-        return;
-    }
-    let cells = if event.by_capture { event.cells } else { event.cells & *open };
-    *open &= !cells;
-    strip.found.words_mut()[at] |= cells;
-    strip.found_rows[band] |= if cells == 0 { 0 } else { bit };
 }

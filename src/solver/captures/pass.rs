@@ -10,7 +10,7 @@ use super::intake::Intake;
 use super::masks::{Attacks, RowAttacks, quiet_and_capturing};
 use super::paths::BATCH_ROWS;
 use super::priorities::Priorities;
-use super::scoring::{Distances, NARROW_PRIORITIES, ResultKey, Results, Scoring};
+use super::scoring::{DistanceKey, Distances, NARROW_PRIORITIES, ResultKey, Results, Scoring};
 use super::survivors::Survivors;
 use super::walk::{CaptureTree, Walk};
 use crate::index::{Cutter, Placement, Section};
@@ -119,7 +119,11 @@ impl<'a> Pass<'a> {
     pub fn scores(&self, fetch: impl Fetch<Gains>) -> Result<(BitMatrix, Grid), TableError> {
         let survivors = Survivors::all(self.axes(), Intake::AMPLE, fetch)?;
         let tree = self.tree(&survivors);
-        Ok(with_simd!(self.kernel, simd => self.fill_scores(simd, &tree)))
+        Ok(if tree.priorities.are_equal() {
+            with_simd!(self.kernel, simd => self.fill_scores::<_, u16>(simd, &tree))
+        } else {
+            with_simd!(self.kernel, simd => self.fill_scores::<_, u32>(simd, &tree))
+        })
     }
 
     /// The words of a *stretch*: the columns of one walk.
@@ -257,13 +261,13 @@ impl<'a> Pass<'a> {
         )
     }
 
-    fn fill_scores<S: Simd>(&self, simd: S, tree: &CaptureTree<Gains>) -> (BitMatrix, Grid) {
+    fn fill_scores<S: Simd, K: DistanceKey>(&self, simd: S, tree: &CaptureTree<Gains>) -> (BitMatrix, Grid) {
         let mut quiet = BitMatrix::stale(self.own.lanes(), self.foe.width());
         let mut scores = Grid::stale(self.own.lanes(), self.foe.width());
         let outputs = self
-            .shares::<Distances, _>(quiet.words_mut())
-            .zip(self.shares::<Distances, _>(scores.groups_mut()));
-        self.walk_all::<S, Distances, _>(
+            .shares::<Distances<K>, _>(quiet.words_mut())
+            .zip(self.shares::<Distances<K>, _>(scores.groups_mut()));
+        self.walk_all::<S, Distances<K>, _>(
             simd,
             tree,
             outputs.map(|(quiet, scores)| quiet.into_iter().zip(scores).collect()),
@@ -272,7 +276,7 @@ impl<'a> Pass<'a> {
                 let patch = &mut Aligned([[0; 64]; 64]).0;
                 for (word, keys) in keys.chunks_mut(64).take(area.words.len()).enumerate() {
                     for (scores, keys) in patch.iter_mut().zip(keys) {
-                        scores.iter_mut().zip(&*keys).for_each(|(score, &key)| *score = key as u16);
+                        scores.iter_mut().zip(&*keys).for_each(|(score, &key)| *score = key.score());
                         bytemuck::write_zeroes(keys);
                     }
                     transpose_lanes(simd, patch);

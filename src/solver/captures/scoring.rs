@@ -186,24 +186,52 @@ impl<K: ResultKey> Scoring for Results<K> {
     }
 }
 
-/// dtw: the priority above a 16-bit score.
-pub(super) struct Distances;
+/// A priority above a 16-bit score.
+pub(super) trait DistanceKey: Pod + Ord + Send {
+    /// It is 0 if the `score` is.
+    fn new(score: u16, rank: u16) -> Self;
 
-#[inline(always)]
-fn distance_key(score: u16, rank: u16) -> u32 {
-    if score == 0 { 0 } else { u32::from(rank) << 16 | u32::from(score) }
+    fn score(self) -> u16;
 }
 
-impl Scoring for Distances {
+impl DistanceKey for u32 {
+    #[inline(always)]
+    fn new(score: u16, rank: u16) -> u32 {
+        if score == 0 { 0 } else { u32::from(rank) << 16 | u32::from(score) }
+    }
+
+    #[inline(always)]
+    fn score(self) -> u16 {
+        self as u16
+    }
+}
+
+/// For a game in which any capture may be chosen.
+impl DistanceKey for u16 {
+    #[inline(always)]
+    fn new(score: u16, _: u16) -> u16 {
+        score
+    }
+
+    #[inline(always)]
+    fn score(self) -> u16 {
+        self
+    }
+}
+
+/// dtw, with keys of the type `K`.
+pub(super) struct Distances<K>(PhantomData<K>);
+
+impl<K: DistanceKey> Scoring for Distances<K> {
     type Table = Gains;
-    type Keys = Keys<u32>;
+    type Keys = Keys<K>;
     type Sheet = [[u16; 64]; BATCH_ROWS];
 
     const FEW_CELLS: u32 = 512;
 
     #[inline(always)]
-    fn raise_one(keys: &mut Keys<u32>, sheet: &Self::Sheet, [row, column]: [usize; 2], rank: u16) {
-        keys[row] = keys[row].max(distance_key(sheet[row][column], rank));
+    fn raise_one(keys: &mut Keys<K>, sheet: &Self::Sheet, [row, column]: [usize; 2], rank: u16) {
+        keys[row] = keys[row].max(K::new(sheet[row][column], rank));
     }
 
     #[inline(always)]
@@ -235,7 +263,7 @@ impl Scoring for Distances {
     #[inline(always)]
     fn raise<S: Simd, const W: usize>(
         simd: S,
-        keys: &mut [Keys<u32>],
+        keys: &mut [Keys<K>],
         sheets: &mut [Self::Sheet],
         columns: Chunk<W>,
         rank: u16,
@@ -252,7 +280,7 @@ impl Scoring for Distances {
                 #[inline(always)]
                 |bit, place| {
                     for (key, &score) in keys[place].iter_mut().zip(&sheet[bit]) {
-                        *key = (*key).max(distance_key(score, rank));
+                        *key = (*key).max(K::new(score, rank));
                     }
                 },
             );
@@ -261,13 +289,12 @@ impl Scoring for Distances {
     }
 
     #[inline(always)]
-    fn finish<S: Simd>(simd: S, keys: &mut Keys<u32>, rows: u64, rank: u16, wins: bool) {
+    fn finish<S: Simd>(simd: S, keys: &mut Keys<K>, rows: u64, rank: u16, wins: bool) {
         // Where it loses, the foe's win by having no move counts for a ply.
-        let last = u32::from(rank) << 16 | u32::from(if wins { score::win(1) } else { 2 });
-        let mut marks = [0; BATCH_ROWS];
-        simd.assign(&mut marks, rows, u16::MAX);
-        for (key, mark) in keys.iter_mut().zip(marks) {
-            *key = (*key).max(i32::from(mark as i16) as u32 & last);
+        let mut scores = [0; BATCH_ROWS];
+        simd.assign(&mut scores, rows, if wins { score::win(1) } else { 2 });
+        for (key, score) in keys.iter_mut().zip(scores) {
+            *key = (*key).max(K::new(score, rank));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::strip::{PREFETCH_ROWS, Role, Seeds, Strip};
-use crate::matrix::{BitMatrix, Chunk, Simd, prefetch, trim_heap, with_width};
+use crate::matrix::{BitMatrix, Chunk, Grid, Simd, prefetch, trim_heap, with_width};
 use crate::solver::axis::Axis;
 use crate::solver::move_lists::Steps;
 
@@ -123,6 +123,34 @@ impl Half {
     pub fn seed_band(&mut self, planes: [&BitMatrix; 2], first_row: usize, first_word: usize) {
         let defends = self.role == Role::Defender;
         self.each_strip(|_, strip| strip.seed_band(planes, first_row, first_word, defends));
+    }
+
+    /// For dtw: makes the timetable of the captures and exits whose `scores` are given, and gives the ply after its last.
+    pub fn schedule<S: Simd>(&mut self, simd: S, quiet: &BitMatrix, scores: &Grid) -> u16 {
+        let Self { stride, role, .. } = *self;
+        let rows = self.rows.clone();
+        let first_word = self.columns.start / 64;
+        self.each_strip(|_, strip| {
+            with_width!(stride, W => simd.run(#[inline(always)] || {
+                strip.schedule::<S, W>(simd, role, (quiet, scores), &rows, first_word);
+            }));
+        });
+        self.strips.iter().map(|strip| strip.timetable.end()).fold(0, u16::max)
+    }
+
+    /// Brings in the captures and exits that its timetable has for `ply`.
+    pub fn bring_in<S: Simd>(&mut self, simd: S, ply: u16) {
+        let Self { stride, role, .. } = *self;
+        self.each_strip(|_, strip| {
+            with_width!(stride, W => simd.run(#[inline(always)] || strip.bring_in::<S, W>(simd, role, ply)));
+        });
+    }
+
+    /// The rows that its timetable may open in any strip.
+    pub fn ever_open_rows(&self) -> Vec<u64> {
+        (0..self.rows.len() / 64)
+            .map(|band| self.strips.iter().fold(0, |rows, strip| rows | strip.timetable.ever_open[band]))
+            .collect()
     }
 
     /// The rows with an open cell in any strip.

@@ -7,7 +7,8 @@
 mod half;
 mod order;
 mod strip;
+mod timetable;
 
 pub(super) use half::Half;
 pub(super) use order::tiles;
-pub(super) use strip::{Role, Seeds, Strip};
+pub(super) use strip::{Role, Seeds};

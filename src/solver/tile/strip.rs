@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
+use super::timetable::Timetable;
 use crate::game::SquareSet;
 use crate::matrix::{Aligned, Band, BitMatrix, Chunk, Simd, ones, prefetch, transpose_square};
 use crate::solver::move_lists::{Exit, Lists, Step, Steps};
@@ -37,6 +38,11 @@ pub(in crate::solver) struct Plane(Vec<CacheLine>);
 impl Plane {
     pub(super) fn reset(&mut self, words: usize) {
         self.0.clear();
+        self.reserve(words);
+    }
+
+    /// Makes room for so many `words`, which may hold anything.
+    pub(super) fn reserve(&mut self, words: usize) {
         self.0.resize(words.div_ceil(8), CacheLine::zeroed());
     }
 
@@ -72,6 +78,8 @@ pub(in crate::solver) struct Strip {
     pub due_rows: Vec<u64>,
     /// The rows of `seen` that have changed since the last pull.
     pub(super) changed_rows: Vec<u64>,
+    /// For dtw alone.
+    pub(super) timetable: Timetable,
 }
 
 /// The rows of some planes that seed a half.
