@@ -26,17 +26,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         std::fs::write(path, any.iter().map(|position| format!("{position}\n")).collect::<String>())?;
     }
 
-    let cached = Tables::open(&directory, VARIANT)?;
-    cached.preload(PIECES)?;
-    let hit = nanoseconds(&cached, &quiet);
     println!("{VARIANT}, {PIECES} pieces, {bytes} bytes");
-    println!("cached, quiet positions {hit:7.1} ns");
-    println!("cached, any position    {:7.1} ns", nanoseconds(&cached, &any));
-
-    let bare = Tables::open_with_cache(&directory, VARIANT, 256 << 10)?;
-    let (mean, counters) = (nanoseconds(&bare, &quiet[..PROBES / 10]), bare.counters());
-    let missed = counters.misses as f64 / (counters.hits + counters.misses) as f64;
-    println!("a cache miss            {:7.1} ns", hit + (mean - hit) / missed);
+    let tables = Tables::open(&directory, VARIANT)?;
+    let report = |state: &str| {
+        println!("{state:9} quiet positions {:7.1} ns", nanoseconds(&tables, &quiet));
+        println!("{state:9} any position    {:7.1} ns", nanoseconds(&tables, &any));
+    };
+    report("mapped");
+    tables.preload(PIECES)?;
+    report("preloaded");
     Ok(())
 }
 

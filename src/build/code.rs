@@ -90,11 +90,11 @@ pub(super) struct Distances<N, L> {
     pub lost: L,
 }
 
-/// Codes the distances of each side of a unit without its losses or, if it `may_choose` and that is smaller, without
-/// its wins.
+/// Codes the distances of each side of a unit without its wins or, if it `may_choose` and that is smaller, without
+/// its losses.
 ///
 /// dtc may choose, since a probe of it stays within the unit. dtw follows men's moves into other units, which must then
-/// have made the same choice. Its wins mostly cost less.
+/// have made the same choice. Its losses take an eighth less room.
 pub(super) fn distances<S, N, L>(simd: S, sides: &[Distances<N, L>], may_choose: bool) -> Vec<Coded>
 where
     S: Simd,
@@ -118,7 +118,7 @@ where
         });
         (left_out, trials.collect::<Vec<_>>())
     };
-    let choices = [LeftOut::Losses, LeftOut::Wins][..1 + usize::from(may_choose)].iter().map(trials);
+    let choices = [LeftOut::Wins, LeftOut::Losses][..1 + usize::from(may_choose)].iter().map(trials);
     let smallest = choices.min_by_key(|(_, trials)| trials.iter().map(Trial::bytes).sum::<u64>());
     let (left_out, trials) = smallest.expect("there is a choice");
     trials.into_iter().map(|trial| trial.encode(left_out)).collect()

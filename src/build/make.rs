@@ -128,8 +128,8 @@ impl<'a, S: Simd> Maker<'a, S> {
             distances.iter().zip(&self.sides).map(|(dtw::Distances { grid, .. }, axes)| code::Distances {
                 size: [axes.own.width(), axes.foe.width()],
                 lanes: |word: usize| grid.groups()[word],
-                // The solver has left them out already.
-                lost: |_| 0,
+                // The solver has left the wins out already.
+                lost: |_| !0,
             });
         let coded = code::distances(self.simd, &sources.collect::<Vec<_>>(), false);
         Ok(self.with_summaries(distances.into_iter().map(|distances| distances.summary), coded))

@@ -110,8 +110,8 @@ fn of_metric(variant: Variant, metric: Metric) -> (f64, f64) {
         (Metric::Dtc, false) => (5.3, 0.34),
         (Metric::Limit(_), true) => (3.4, 1.25),
         (Metric::Limit(_), false) => (6.5, 1.25),
-        (Metric::Dtw, true) => (18.0, 2.0),
-        (Metric::Dtw, false) => (22.0, 5.0),
+        (Metric::Dtw, true) => (12.5, 1.5),
+        (Metric::Dtw, false) => (15.0, 4.4),
     }
 }
 

@@ -11,8 +11,8 @@ pub(crate) enum Coding {
     Model = 2,
     /// Results in format 2.
     Huffman = 3,
-    /// Distances in format 2.
-    Distances = 4,
+    /// Distances in format 2. Drafts of that format had another coding under 4, which must be refused.
+    Distances = 5,
 }
 
 impl Coding {

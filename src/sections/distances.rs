@@ -12,7 +12,7 @@ use crate::game::Outcome;
 use crate::index::Section;
 use crate::matrix::{BitMatrix, Grid, Pick, Simd, with_simd};
 use crate::solver::captures::{Pass, quiet_and_capturing};
-use crate::solver::{Axes, AxisPair, Gains, Values, ply};
+use crate::solver::{Axes, AxisPair, Gains, Values, ply, score};
 use crate::store::{Metric, StoredSection, TableError, UnitFile};
 
 impl Sections {
@@ -56,7 +56,7 @@ impl Sections {
         }
         let whole = with_simd!(self.kernel, simd => {
             let best = ply::dtw(simd, axes, |next| self.lingering_gains(next, Form::Stored))?;
-            restore::with_losses(simd, &gains, best)
+            restore::with_wins(simd, &gains, best)
         });
         Ok(self.keep(section, Metric::Dtw, whole))
     }
@@ -82,7 +82,7 @@ impl Sections {
         };
         with_simd!(self.kernel, simd => {
             let left_out = if metric == Metric::Dtw {
-                self.lost_moves(simd, axes)?
+                self.winning_moves(simd, axes)?
             } else {
                 self.left_out_dtc(simd, axes, metric, result, &file.distances[axes.section.reversed().side()])?
             };
@@ -90,15 +90,14 @@ impl Sections {
         })
     }
 
-    /// Half the dtw of each quiet loss.
-    fn lost_moves<S: Simd>(&self, simd: S, axes: Axes) -> Result<Grid, TableError> {
-        // The score of a loss is its plies.
+    /// Half the dtw of each quiet win.
+    fn winning_moves<S: Simd>(&self, simd: S, axes: Axes) -> Result<Grid, TableError> {
         let mut scores = ply::dtw(simd, axes, |next| self.lingering_gains(next, Form::Stored))?;
         scores
             .groups_mut()
             .par_iter_mut()
             .with_min_len(BATCH)
-            .for_each(|scores| scores.iter_mut().for_each(|score| *score /= 2));
+            .for_each(|scores| scores.iter_mut().for_each(|score| *score = score::plies(*score) / 2));
         Ok(scores)
     }
 

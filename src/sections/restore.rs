@@ -10,6 +10,9 @@ use crate::solver::{Axes, Captures, Gains, Planes, score};
 /// Grids are shared out in batches of this many groups of 64 cells.
 pub(super) const BATCH: usize = 1024;
 
+/// Stands for the gain of a move to a quiet win that is left out. It is a loss, but no real one, since those are even.
+const UNKNOWN_LOSS: u16 = 1;
+
 /// Joins the `codes` of the quiet cells to the captures.
 pub(super) fn planes<S: Simd>(
     simd: S,
@@ -39,15 +42,15 @@ pub(super) fn planes<S: Simd>(
 }
 
 /// Joins the stored dtw of the quiet cells, in `moves`, whose results are `codes`, to the `scores` of the captures.
-/// Unless it `has_losses`, each quiet loss comes out as lost at once.
+/// Unless it `has_wins`, each quiet win comes out as [`UNKNOWN_LOSS`].
 pub(super) fn gains<S: Simd>(
     simd: S,
     moves: Grid,
-    has_losses: bool,
+    has_wins: bool,
     codes: [BitMatrix; 2],
     (quiet, mut scores): (BitMatrix, Grid),
 ) -> Gains {
-    let stored_losses = if has_losses { !0 } else { 0 };
+    let left_out = if has_wins { 0 } else { !0 };
     scores.groups_mut().par_chunks_mut(BATCH).enumerate().for_each(|(batch, groups)| {
         simd.run(
             #[inline(always)]
@@ -62,13 +65,14 @@ pub(super) fn gains<S: Simd>(
                         *loss = loss.wrapping_mul(2);
                         *win = score::win(win.wrapping_mul(2) | 1);
                     }
-                    simd.assign(&mut losses, !(quiet & low & !high & stored_losses), 0);
+                    simd.assign(&mut losses, !(quiet & low & !high), 0);
                     simd.assign(&mut wins, !(quiet & low & high), 0);
                     simd.assign(scores, quiet & !low, score::DRAW);
                     for ((score, loss), win) in scores.iter_mut().zip(losses).zip(wins) {
                         *score |= loss | win;
                     }
                     *scores = gains_of(simd, scores, quiet);
+                    simd.assign(scores, quiet & low & high & left_out, UNKNOWN_LOSS);
                 }
             },
         );
@@ -77,8 +81,8 @@ pub(super) fn gains<S: Simd>(
     scores.transposed(simd)
 }
 
-/// Gives the quiet losses among `stored`, which [`gains`] made without them, the scores of their `best` moves.
-pub(super) fn with_losses<S: Simd>(simd: S, stored: &Gains, best: Grid) -> Gains {
+/// Gives the quiet wins among `stored`, which [`gains`] made without them, the scores of their `best` moves.
+pub(super) fn with_wins<S: Simd>(simd: S, stored: &Gains, best: Grid) -> Gains {
     let mut gains = best.transposed(simd);
     drop(best);
     gains.groups_mut().par_chunks_mut(BATCH).zip(stored.groups().par_chunks(BATCH)).for_each(
@@ -87,7 +91,7 @@ pub(super) fn with_losses<S: Simd>(simd: S, stored: &Gains, best: Grid) -> Gains
                 #[inline(always)]
                 || {
                     for (gain, &stored) in gains.as_flattened_mut().iter_mut().zip(stored.as_flattened()) {
-                        *gain = if stored == score::win(1) { score::before(*gain) } else { stored };
+                        *gain = if stored == UNKNOWN_LOSS { score::before(*gain) } else { stored };
                     }
                 },
             );

@@ -17,7 +17,7 @@ use crate::store::Summary;
 /// The distances of a section, with the mover's placements as rows.
 #[derive(Debug)]
 pub(crate) struct Distances {
-    /// For each quiet win, one more than the number to store. Other cells are 0.
+    /// For each quiet loss, one more than the number to store. Other cells are 0.
     pub grid: Grid,
     pub summary: Summary,
 }
@@ -201,9 +201,10 @@ impl<S: Simd> DtwSolver<'_, S> {
                             let scores = &mut scores[row * quiet.width() + word];
                             let quiet = quiet.row(row)[word];
                             *gains = gains_of(simd, scores, quiet);
-                            let unneeded = !(quiet & simd.above(scores, score::DRAW));
+                            let unneeded = !quiet | simd.above(scores, score::DRAW - 1);
+                            // The score of a loss is its plies.
                             for score in scores.iter_mut() {
-                                *score = score::plies(*score) / 2 + 1;
+                                *score = *score / 2 + 1;
                             }
                             simd.assign(scores, unneeded, 0);
                         }

@@ -95,8 +95,8 @@ impl UnitFile {
         };
         let has_distances = |stored: &StoredSection| {
             let may_leave_out = match stored.left_out {
-                LeftOut::Nothing | LeftOut::Losses => true,
-                LeftOut::Wins => metric != Metric::Dtw,
+                LeftOut::Nothing | LeftOut::Wins => true,
+                LeftOut::Losses => metric != Metric::Dtw,
                 LeftOut::Threats => false,
             };
             stored.coding.is_of_distances() && may_leave_out && stored.left_out == self.distances[0].left_out

@@ -157,7 +157,9 @@ impl Reader<'_> {
     }
 
     pub fn entry(&mut self, version: u32, cells: u64) -> Result<Entry, Damage> {
-        let coding = self.choice(&Coding::ALL)?;
+        let number = self.byte()?;
+        let coding =
+            Coding::ALL.into_iter().find(|&coding| coding as u8 == number).ok_or(Damage::Malformed)?;
         let order = self.choice(&Order::ALL)?;
         let block_bits = self.byte()?;
         let left_out = if version == 1 { LeftOut::Nothing } else { self.choice(&LeftOut::ALL)? };

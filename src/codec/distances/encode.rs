@@ -10,9 +10,9 @@ use crate::matrix::Cpu;
 
 /// A trial takes one patch in this many, but no more than [`MOST_SAMPLES`].
 const SAMPLE_STEP: usize = 4;
-const MOST_SAMPLES: usize = 128;
+const MOST_SAMPLES: usize = 256;
 /// A probe decodes a whole block, so blocks have as few patches as keep their index and checksum small beside them.
-const BLOCK_BYTES: u64 = 256;
+const BLOCK_BYTES: u64 = 320;
 /// Up to 2 to this power patches.
 const MOST_PATCH_BITS: u32 = 4;
 /// Work is shared out in batches of this many patches.

@@ -8,7 +8,7 @@ pub(super) type Line = [u8; SIDE];
 
 pub(super) const AT_ONCE: usize = 4;
 /// The cost of a cell that differs from its reference, before the difference is added.
-const MISS_COST: u8 = 2;
+const MISS_COST: u8 = 3;
 /// A larger difference than this costs no more.
 const DIFFERENCE_CAP: u8 = 5;
 

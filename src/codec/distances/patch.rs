@@ -11,13 +11,15 @@ use super::{
 };
 use crate::codec::patches::{Patch, SIDE};
 
-// The contexts that follow those of cells. Each kind of reference has five.
+// The contexts that follow those of cells.
 const BASE: u8 = CELL_CONTEXTS;
 const VARIED: u8 = CELL_CONTEXTS + 1;
-const COPIED: u8 = CELL_CONTEXTS + 2;
-const FAR_RANK: u8 = CELL_CONTEXTS + 3;
-const COLUMN_REFERENCE: u8 = CELL_CONTEXTS + 4;
-const ROW_REFERENCE: u8 = CELL_CONTEXTS + 9;
+const FAR_RANK: u8 = CELL_CONTEXTS + 2;
+/// The first of 4.
+const COPIED: u8 = CELL_CONTEXTS + 3;
+/// The first of 16 each.
+const COLUMN_REFERENCE: u8 = COPIED + 4;
+const ROW_REFERENCE: u8 = COLUMN_REFERENCE + 16;
 
 // The symbols of a cell. Each one between `SECOND` and `ESCAPE` is one more than the value's rank.
 const FIRST: u8 = 0;
@@ -33,16 +35,20 @@ pub(super) fn read(reader: &mut Reader, out: &mut Patch) -> Option<()> {
         return Some(());
     }
     let mut reference_columns = [0; SIDE];
+    let mut columns = Lines::new(COLUMN_REFERENCE);
     for (column, reference) in (1..).zip(&mut reference_columns) {
-        *reference = read_reference(reader, COLUMN_REFERENCE, column)? as u8;
+        *reference = columns.read_reference(reader, column)? as u8;
     }
     let mut predictor = Predictor::new(base, reference_columns);
+    let mut rows = Lines::new(ROW_REFERENCE);
+    let mut copied = false;
     for (row, values) in (1..).zip(out) {
-        let reference = read_reference(reader, ROW_REFERENCE, row)?;
-        if reader.symbol(COPIED) == 0 {
-            predictor.decode_row(row, reference, |prediction| read_cell(reader, prediction));
-        } else {
+        let reference = rows.read_reference(reader, row)?;
+        copied = reader.symbol(rows.copying_context(copied)) != 0;
+        if copied {
             predictor.copy_row(row, reference);
+        } else {
+            predictor.decode_row(row, reference, |prediction| read_cell(reader, prediction));
         }
         *values = *predictor.row(row);
     }
@@ -63,16 +69,20 @@ pub(super) fn write(cells: &Patch, sink: &mut impl Sink) {
         return;
     }
     let reference_columns = references::reference_columns(cells, base);
+    let mut columns = Lines::new(COLUMN_REFERENCE);
     for (column, reference) in (1..).zip(reference_columns) {
-        write_reference(sink, COLUMN_REFERENCE, column, reference.into());
+        columns.write_reference(sink, column, reference.into());
     }
     let mut predictor = Predictor::new(base, reference_columns);
     let mut earlier = references::Earlier::new(base);
+    let mut rows = Lines::new(ROW_REFERENCE);
+    let mut copied = false;
     for (row, cells) in (1..).zip(cells) {
         let reference = earlier.reference_row(cells);
-        let copied = decodes_as(cells, predictor.row(reference));
-        write_reference(sink, ROW_REFERENCE, row, reference);
-        sink.symbol(COPIED, copied.into());
+        rows.write_reference(sink, row, reference);
+        let context = rows.copying_context(copied);
+        copied = decodes_as(cells, predictor.row(reference));
+        sink.symbol(context, copied.into());
         if copied {
             predictor.copy_row(row, reference);
         } else {
@@ -132,19 +142,52 @@ fn write_row(
     }
 }
 
-/// A reference is the count of lines that it skips, as two hexadecimal digits.
-fn read_reference(reader: &mut Reader, context: u8, line: usize) -> Option<usize> {
-    let high = reader.symbol(context);
-    let low = reader.symbol(context + 1 + high);
-    (line - 1).checked_sub(usize::from(16 * high + low))
+/// The rows or the columns of a patch, as their references go by. Each is the count of lines that it skips, as two
+/// hexadecimal digits.
+struct Lines {
+    first_context: u8,
+    /// Whether the last reference skipped any.
+    has_skipped: bool,
 }
 
-#[cfg(feature = "build")]
-#[inline(always)]
-fn write_reference(sink: &mut impl Sink, context: u8, line: usize, reference: usize) {
-    let skipped = (line - 1 - reference) as u8;
-    sink.symbol(context, skipped / 16);
-    sink.symbol(context + 1 + skipped / 16, skipped % 16);
+impl Lines {
+    #[inline(always)]
+    fn new(first_context: u8) -> Self {
+        Self { first_context, has_skipped: false }
+    }
+
+    /// An early line cannot skip many.
+    #[inline(always)]
+    fn high_context(&self, line: usize) -> u8 {
+        self.first_context + 2 * ((line - 1) / 16) as u8 + u8::from(self.has_skipped)
+    }
+
+    #[inline(always)]
+    fn low_context(&self, high: u8) -> u8 {
+        self.first_context + 8 + 2 * high + u8::from(self.has_skipped)
+    }
+
+    /// For whether the row whose reference has just gone by is a copy of that.
+    #[inline(always)]
+    fn copying_context(&self, was_last_copied: bool) -> u8 {
+        COPIED + 2 * u8::from(was_last_copied) + u8::from(self.has_skipped)
+    }
+
+    fn read_reference(&mut self, reader: &mut Reader, line: usize) -> Option<usize> {
+        let high = reader.symbol(self.high_context(line));
+        let skipped = 16 * high + reader.symbol(self.low_context(high));
+        self.has_skipped = skipped != 0;
+        (line - 1).checked_sub(skipped.into())
+    }
+
+    #[cfg(feature = "build")]
+    #[inline(always)]
+    fn write_reference(&mut self, sink: &mut impl Sink, line: usize, reference: usize) {
+        let skipped = (line - 1 - reference) as u8;
+        sink.symbol(self.high_context(line), skipped / 16);
+        sink.symbol(self.low_context(skipped / 16), skipped % 16);
+        self.has_skipped = skipped != 0;
+    }
 }
 
 /// A number is an Elias gamma code of its successor, whose length is a symbol.

@@ -9,10 +9,10 @@ use crate::game::Outcome;
 use crate::index::Section;
 use crate::matrix::{Grid, Simd};
 use crate::solver::blocked::each_blocked_win;
-use crate::solver::{Axes, Gains, Planes, needs};
+use crate::solver::{Axes, Gains, Planes, needs, score};
 use crate::store::TableError;
 
-/// For each cell, the score of its best quiet move, or 0 if it has none. `fetch` gives the gains of the successors.
+/// For each cell, the score of its best quiet move, or of having none. `fetch` gives the gains of the successors.
 pub(crate) fn dtw<S: Simd>(
     simd: S,
     axes: Axes,
@@ -27,6 +27,9 @@ pub(crate) fn dtw<S: Simd>(
         };
         raise(simd, &Link::new(axes, successor, needs::Rows::All), &mut best, offer);
     }
+    each_blocked_win([axes.own, axes.foe], |word, cells| {
+        simd.assign(&mut best.groups_mut()[word], cells, score::win(1));
+    });
     Ok(best)
 }
 
