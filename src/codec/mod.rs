@@ -2,6 +2,8 @@
 //! `docs/format.md` specifies the bytes.
 
 #[cfg(feature = "build")]
+mod carry;
+#[cfg(feature = "build")]
 mod coded;
 mod coding;
 pub(crate) mod distance_runs;

@@ -4,7 +4,6 @@ use std::marker::PhantomData;
 
 use super::Tables;
 use super::open_files::Address;
-use super::overlap::{FirstReads, GROUP};
 use super::shifts::{Shifts, Spread, Successors};
 use crate::codec::{Coding, LeftOut};
 use crate::game::{Outcome, Position};
@@ -91,7 +90,7 @@ impl<'a, W: Word> Lookup<'a, W> {
     }
 
     #[inline(always)]
-    fn scan(&self, stored: &StoredSection, lanes: [u64; 2]) -> Result<Outcome, Miss> {
+    pub fn scan(&self, stored: &StoredSection, lanes: [u64; 2]) -> Result<Outcome, Miss> {
         let (outcome, was_in_memory) = stored.scan(self.tables.cpu, lanes, self.access)?;
         self.tables.counters.count(was_in_memory);
         Ok(outcome)
@@ -119,67 +118,5 @@ impl<'a, W: Word> Lookup<'a, W> {
             best = best.max(-self.within(next, [-ceiling, -best])?);
         }
         Ok(best)
-    }
-
-    /// The result of a position in which the foe threatens to capture: the best of its escapes and, if there is any
-    /// other move, of the stored result.
-    #[inline(always)]
-    fn threatened(
-        &self,
-        spread: &Spread<W>,
-        stored: &StoredSection,
-        lanes: [u64; 2],
-        [mut best, ceiling]: Window,
-    ) -> Result<Outcome, Miss> {
-        self.tables.cpu.run(
-            #[inline(always)]
-            || {
-                let mut escapes = Successors::new();
-                self.shifts().push_steps(spread, &mut escapes);
-                let moves = escapes.len();
-                if moves == 0 {
-                    return Ok(self.shifts().stuck);
-                }
-                self.keep_escapes(&mut escapes);
-                if escapes.len() < moves {
-                    best = best.max(self.scan(stored, lanes)?);
-                }
-                for group in escapes.chunks(GROUP) {
-                    if best >= ceiling {
-                        break;
-                    }
-                    let mut reads = FirstReads::new();
-                    self.ask_for(group, &mut reads);
-                    for (next, read) in group.iter().zip(&reads) {
-                        best = best.max(-self.finish(next, read, [-ceiling, -best])?);
-                        if best >= ceiling {
-                            break;
-                        }
-                    }
-                }
-                Ok(best)
-            },
-        )
-    }
-
-    /// Keeps the `successors` that have a capture or no threat. A move that the foe answers by a capture seldom does
-    /// best, so those come last.
-    #[inline(always)]
-    fn keep_escapes(&self, successors: &mut Successors<W>) {
-        let shifts = self.shifts();
-        let list = successors.as_mut_slice();
-        let mut calm = 0;
-        let mut kept = 0;
-        for place in 0..list.len() {
-            let next = list[place];
-            let is_forcing = shifts.can_capture(&next);
-            let is_calm = !is_forcing & !shifts.can_capture(&next.passed());
-            let slot = std::hint::select_unpredictable(is_calm, calm, kept);
-            list[kept] = list[slot];
-            list[slot] = next;
-            calm += usize::from(is_calm);
-            kept += usize::from(is_calm | is_forcing);
-        }
-        successors.truncate(kept);
     }
 }

@@ -17,6 +17,7 @@ mod stats;
 mod tables;
 #[cfg(all(test, feature = "build"))]
 mod tests;
+mod threats;
 
 #[cfg(feature = "build")]
 pub(crate) use coverage::Coverage;

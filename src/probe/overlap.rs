@@ -15,7 +15,7 @@ use crate::store::{Access, Miss, Seek};
 pub(super) const GROUP: usize = 16;
 
 /// The cell that a position's probe will read first.
-pub(super) struct FirstRead<'a> {
+struct FirstRead<'a> {
     seek: Seek<'a>,
     /// The captures that lead to it.
     plies: usize,
@@ -24,7 +24,7 @@ pub(super) struct FirstRead<'a> {
 }
 
 /// For each position of a group, its first read if that is known.
-pub(super) type FirstReads<'a> = SmallVec<[Option<FirstRead<'a>>; GROUP]>;
+type FirstReads<'a> = SmallVec<[Option<FirstRead<'a>>; GROUP]>;
 
 impl<'a, W: Word> Lookup<'a, W> {
     /// The results of up to [`GROUP`] positions. There is none where anything fails.
@@ -43,8 +43,29 @@ impl<'a, W: Word> Lookup<'a, W> {
         results
     }
 
+    /// As [`Lookup::best_of`], for `successors` of which most will be needed.
+    #[inline(always)]
+    pub fn best_together(
+        &self,
+        successors: &[Spread<W>],
+        [mut best, ceiling]: Window,
+    ) -> Result<Outcome, Miss> {
+        let mut reads = FirstReads::new();
+        for (place, next) in successors.iter().enumerate() {
+            if best >= ceiling {
+                break;
+            }
+            if place % GROUP == 0 {
+                reads.clear();
+                self.ask_for(&successors[place..successors.len().min(place + GROUP)], &mut reads);
+            }
+            best = best.max(-self.finish(next, &reads[place % GROUP], [-ceiling, -best])?);
+        }
+        Ok(best)
+    }
+
     /// Fills the empty list `reads` for a group of `spreads`, and asks for the memory of each.
-    pub fn ask_for(&self, spreads: &[Spread<W>], reads: &mut FirstReads<'a>) {
+    fn ask_for(&self, spreads: &[Spread<W>], reads: &mut FirstReads<'a>) {
         // The steps read a file's index, which may be on the disk.
         if self.access == Access::MemoryOnly {
             return reads.extend(spreads.iter().map(|_| None));
@@ -66,12 +87,7 @@ impl<'a, W: Word> Lookup<'a, W> {
 
     /// As [`Lookup::within`], for one of a group.
     #[inline(always)]
-    pub fn finish(
-        &self,
-        spread: &Spread<W>,
-        read: &Option<FirstRead>,
-        window: Window,
-    ) -> Result<Outcome, Miss> {
+    fn finish(&self, spread: &Spread<W>, read: &Option<FirstRead>, window: Window) -> Result<Outcome, Miss> {
         if let Some(FirstRead { seek, plies, may_differ: [may_be_worse, may_be_better] }) = read
             && !(may_be_worse & may_be_better)
         {

@@ -166,9 +166,8 @@ impl PlacedBlocks {
             #[inline(always)]
             || {
                 for (first, pair) in (0..).step_by(2).zip(milestones.chunks_mut(2)) {
-                    pair.copy_from_slice(
-                        &Milestones::of(&[payload(first), payload(first + 1)])[..pair.len()],
-                    );
+                    let both = payload(first).milestones_with(&payload(first + 1));
+                    pair.copy_from_slice(&both[..pair.len()]);
                 }
             },
         );

@@ -140,6 +140,21 @@ fn metrics_and_pieces_can_be_added_later_and_nothing_is_built_twice() {
     assert_same_files(&directory, build(ENGLISH, 3, &all_metrics(ENGLISH)), ENGLISH);
 }
 
+/// Each later build has to work out the wins that the earlier files leave out. In Antidraughts some have no move.
+#[test]
+fn dtw_is_the_same_when_each_balance_is_built_on_the_files_of_the_others() {
+    for variant in [Variant::Antidraughts, Variant::Russian, Variant::Breakthrough] {
+        let [at_once, in_turn] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let builder = |tables| Builder::new(tables, variant).metrics([Metric::Dtw]);
+        let all = builder(&at_once).material("2Mv1M".parse().unwrap());
+        all.run().unwrap();
+        for balance in all.balances().unwrap() {
+            builder(&in_turn).material(balance).run().unwrap();
+        }
+        assert_same_files(&in_turn, &at_once, variant);
+    }
+}
+
 #[test]
 fn a_selection_builds_what_it_needs_and_no_more() {
     let built = |flags: &str| {

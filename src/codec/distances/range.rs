@@ -3,6 +3,8 @@
 use super::frequencies::{Frequencies, PRECISION, SYMBOLS};
 #[cfg(feature = "build")]
 use super::frequencies::{Sink, TOKENS};
+#[cfg(feature = "build")]
+use crate::codec::carry::carry;
 
 /// When the range falls below 2 to this power, the coder moves on by as many bits.
 const WORD_BITS: u32 = 32;
@@ -116,17 +118,6 @@ impl<'a> Writer<'a> {
         (self.low, carries) = self.low.overflowing_add(amount);
         if carries {
             carry(self.out);
-        }
-    }
-}
-
-#[cfg(feature = "build")]
-#[cold]
-fn carry(written: &mut [u8]) {
-    for byte in written.iter_mut().rev() {
-        *byte = byte.wrapping_add(1);
-        if *byte != 0 {
-            return;
         }
     }
 }

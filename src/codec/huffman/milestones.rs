@@ -2,7 +2,6 @@
 
 use std::hint::select_unpredictable;
 
-use super::scan::Payload;
 use super::steps::{Cursor, STEPS, STEPS_A_LOAD};
 
 const COUNT: usize = 4;
@@ -21,18 +20,17 @@ pub(crate) struct Milestones {
 }
 
 impl Milestones {
-    /// Those of two blocks. A step waits for the one before it, so two scans take little longer than one.
+    /// Those of two `blocks`, from `cursors` at their starts. A step waits for the one before it, so two scans take little longer than one.
     #[inline(always)]
-    pub fn of(payloads: &[Payload; 2]) -> [Self; 2] {
+    pub(super) fn of(blocks: [&[u8]; 2], mut cursors: [Cursor; 2]) -> [Self; 2] {
         let steps = &STEPS[0];
         let mut found = [Self::default(); 2];
-        let mut cursors = [payloads[0].start(), payloads[1].start()];
         let mut cells = [0u64; 2];
         let mut kept = [(cursors[0], 0), (cursors[1], 0)];
         for number in 0..COUNT {
             for _ in 0..LOADS_APART {
-                cursors[0].load(payloads[0].bytes());
-                cursors[1].load(payloads[1].bytes());
+                cursors[0].load(blocks[0]);
+                cursors[1].load(blocks[1]);
                 for _ in 0..STEPS_A_LOAD {
                     for (cursor, cells) in cursors.iter_mut().zip(&mut cells) {
                         let step = cursor.next(steps);

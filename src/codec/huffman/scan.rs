@@ -53,6 +53,12 @@ impl Payload {
         outcome_of(cursor.code().into())
     }
 
+    /// Its milestones, and those of `other`.
+    #[inline(always)]
+    pub fn milestones_with(&self, other: &Self) -> [Milestones; 2] {
+        Milestones::of([self.bytes(), other.bytes()], [self.start(), other.start()])
+    }
+
     /// Calls `visit` with the first cell and the code of each run, or piece of one, of a block of `cells`.
     #[inline(always)]
     pub fn each_run(&self, cells: u32, mut visit: impl FnMut(u64, u8)) {
@@ -71,12 +77,12 @@ impl Payload {
     }
 
     #[inline(always)]
-    pub(super) fn bytes(&self) -> &[u8] {
+    fn bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.0)
     }
 
     #[inline(always)]
-    pub(super) fn start(&self) -> Cursor {
+    fn start(&self) -> Cursor {
         Cursor::new(PREAMBLE_BITS as usize, 16 * FIRST_CONTEXT as u8 + self.bytes()[0] % 16)
     }
 

@@ -14,7 +14,7 @@ fn payload(bytes: &[u8]) -> Payload {
 /// What a scan finds, which milestones must not change.
 fn result(bytes: &[u8], cells_before: u32) -> Outcome {
     let result = payload(bytes).result(cells_before, None);
-    for milestones in Milestones::of(&[payload(bytes), payload(bytes)]) {
+    for milestones in payload(bytes).milestones_with(&payload(bytes)) {
         assert_eq!(payload(bytes).result(cells_before, Some(&milestones)), result);
     }
     result

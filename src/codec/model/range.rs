@@ -1,5 +1,8 @@
 //! A range coder for three symbols, with probabilities in 16 bits.
 
+#[cfg(feature = "build")]
+use crate::codec::carry::carry;
+
 /// The probability 1.
 pub(crate) const CERTAIN: u32 = 1 << 16;
 /// The range is widened when it falls below this.
@@ -127,17 +130,6 @@ impl<'a> Encoder<'a> {
         self.bytes.extend(self.low.to_be_bytes());
         let end = self.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         self.bytes.truncate(end);
-    }
-}
-
-#[cfg(feature = "build")]
-#[cold]
-fn carry(bytes: &mut [u8]) {
-    for byte in bytes.iter_mut().rev() {
-        *byte = byte.wrapping_add(1);
-        if *byte != 0 {
-            break;
-        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::strip::{PREFETCH_ROWS, Role, Seeds, Strip};
+use super::timetable::Timetable;
 use crate::matrix::{BitMatrix, Chunk, Grid, Simd, prefetch, trim_heap, with_width};
 use crate::solver::axis::Axis;
 use crate::solver::move_lists::Steps;
@@ -25,6 +26,8 @@ pub(in crate::solver) struct Half {
     /// The words in a row of each strip: a power of two, so some may be unused.
     pub stride: usize,
     pub strips: Vec<Strip>,
+    /// By strip, for dtw alone.
+    timetables: Vec<Timetable>,
     pub role: Role,
     flying_kings: bool,
 }
@@ -130,26 +133,40 @@ impl Half {
         let Self { stride, role, .. } = *self;
         let rows = self.rows.clone();
         let first_word = self.columns.start / 64;
-        self.each_strip(|_, strip| {
+        self.timetables.resize_with(self.strips.len(), Timetable::default);
+        self.each_timetable(|timetable, strip| {
             with_width!(stride, W => simd.run(#[inline(always)] || {
-                strip.schedule::<S, W>(simd, role, (quiet, scores), &rows, first_word);
+                timetable.schedule::<S, W>(simd, (strip, role), (quiet, scores), &rows, first_word);
             }));
         });
-        self.strips.iter().map(|strip| strip.timetable.end()).fold(0, u16::max)
+        self.timetables.iter().map(Timetable::end).fold(0, u16::max)
     }
 
     /// Brings in the captures and exits that its timetable has for `ply`.
     pub fn bring_in<S: Simd>(&mut self, simd: S, ply: u16) {
         let Self { stride, role, .. } = *self;
-        self.each_strip(|_, strip| {
-            with_width!(stride, W => simd.run(#[inline(always)] || strip.bring_in::<S, W>(simd, role, ply)));
+        self.each_timetable(|timetable, strip| {
+            with_width!(stride, W => simd.run(#[inline(always)] || {
+                timetable.bring_in::<S, W>(simd, (strip, role), ply);
+            }));
         });
+    }
+
+    fn each_timetable(&mut self, work: impl Fn(&mut Timetable, &mut Strip) + Sync) {
+        if self.is_large() {
+            self.timetables
+                .par_iter_mut()
+                .zip(&mut self.strips)
+                .for_each(|(table, strip)| work(table, strip));
+        } else {
+            self.timetables.iter_mut().zip(&mut self.strips).for_each(|(table, strip)| work(table, strip));
+        }
     }
 
     /// The rows that its timetable may open in any strip.
     pub fn ever_open_rows(&self) -> Vec<u64> {
         (0..self.rows.len() / 64)
-            .map(|band| self.strips.iter().fold(0, |rows, strip| rows | strip.timetable.ever_open[band]))
+            .map(|band| self.timetables.iter().fold(0, |rows, table| rows | table.ever_open[band]))
             .collect()
     }
 
@@ -244,6 +261,7 @@ impl Half {
 impl Drop for Half {
     fn drop(&mut self) {
         self.strips.clear();
+        self.timetables.clear();
         self.return_memory();
     }
 }

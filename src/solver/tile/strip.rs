@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::timetable::Timetable;
 use crate::game::SquareSet;
 use crate::matrix::{Aligned, Band, BitMatrix, Chunk, Simd, ones, prefetch, transpose_square};
 use crate::solver::move_lists::{Exit, Lists, Step, Steps};
@@ -78,8 +77,6 @@ pub(in crate::solver) struct Strip {
     pub due_rows: Vec<u64>,
     /// The rows of `seen` that have changed since the last pull.
     pub(super) changed_rows: Vec<u64>,
-    /// For dtw alone.
-    pub(super) timetable: Timetable,
 }
 
 /// The rows of some planes that seed a half.

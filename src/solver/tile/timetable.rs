@@ -11,7 +11,7 @@ use crate::matrix::{BitMatrix, Chunk, Grid, Simd, ones};
 const NEVER: u16 = u16::MAX;
 
 #[derive(Default)]
-pub(in crate::solver) struct Timetable {
+pub(super) struct Timetable {
     /// The bits of each cell's [`slot`], or 0, lowest first. A row has only as many as its last slot needs.
     slots: Vec<Plane>,
     quiet: Plane,
@@ -20,13 +20,6 @@ pub(in crate::solver) struct Timetable {
     ends: Vec<[u16; 64]>,
     /// The rows that are open at some time.
     pub ever_open: Vec<u64>,
-}
-
-impl Timetable {
-    /// The ply after its last.
-    pub fn end(&self) -> u16 {
-        self.ends.as_flattened().iter().copied().fold(0, u16::max)
-    }
 }
 
 /// The number of a ply, from 1, in a row whose first is `first`. A side's plies are all odd or all even.
@@ -46,64 +39,67 @@ fn plies(score: u16, defends: bool) -> u16 {
     (if defends { score } else { score.wrapping_neg() } as i16).max(0) as u16
 }
 
-impl Strip {
+impl Timetable {
+    /// The ply after its last.
+    pub fn end(&self) -> u16 {
+        self.ends.as_flattened().iter().copied().fold(0, u16::max)
+    }
+
     /// Notes the wins of an attacker, or the losses of a defender, that `scores` offer in these `rows` from `first_word`
-    /// on. It opens an attacker's quiet cells, and those of a defender's that have no exit.
+    /// on. In the `strip` it opens an attacker's quiet cells, and those of a defender's that have no exit.
     #[inline(always)]
-    pub(super) fn schedule<S: Simd, const W: usize>(
+    pub fn schedule<S: Simd, const W: usize>(
         &mut self,
         simd: S,
-        role: Role,
+        (strip, role): (&mut Strip, Role),
         (quiet, scores): (&BitMatrix, &Grid),
         rows: &Range<usize>,
         first_word: usize,
     ) {
         let defends = role == Role::Defender;
-        let table = &mut self.timetable;
-        table.quiet.reserve(rows.len() * W);
-        table.slots.iter_mut().for_each(|plane| plane.reserve(rows.len() * W));
-        table.firsts.resize(rows.len() / 64, [0; 64]);
-        table.ends.resize(rows.len() / 64, [0; 64]);
-        table.ever_open.clear();
-        table.ever_open.resize(rows.len() / 64, 0);
+        self.quiet.reserve(rows.len() * W);
+        self.slots.iter_mut().for_each(|plane| plane.reserve(rows.len() * W));
+        self.firsts.resize(rows.len() / 64, [0; 64]);
+        self.ends.resize(rows.len() / 64, [0; 64]);
+        self.ever_open.clear();
+        self.ever_open.resize(rows.len() / 64, 0);
         for row in 0..rows.len() {
-            let at = (rows.start + row) * quiet.width() + first_word + self.words.start;
-            let scores = &scores.groups()[at..][..self.words.len()];
-            let quiet = Chunk::<W>::load_first(&quiet.words()[at..][..self.words.len()]);
+            let at = (rows.start + row) * quiet.width() + first_word + strip.words.start;
+            let scores = &scores.groups()[at..][..strip.words.len()];
+            let quiet = Chunk::<W>::load_first(&quiet.words()[at..][..strip.words.len()]);
             let mut open = quiet;
             for (open, scores) in open.0.iter_mut().zip(scores).filter(|_| defends) {
                 *open &= simd.equal(scores, 0);
             }
-            quiet.store(table.quiet.words_mut(), row * W);
-            open.store(self.open.words_mut(), row * W);
-            let is_timed = table.enter::<S, W>(simd, row, scores, defends);
-            self.open_rows[row / 64] |= u64::from(open.any()) << (row % 64);
-            table.ever_open[row / 64] |= u64::from(open.any() | is_timed & quiet.any()) << (row % 64);
+            quiet.store(self.quiet.words_mut(), row * W);
+            open.store(strip.open.words_mut(), row * W);
+            let is_timed = self.enter::<S, W>(simd, row, scores, defends);
+            strip.open_rows[row / 64] |= u64::from(open.any()) << (row % 64);
+            self.ever_open[row / 64] |= u64::from(open.any() | is_timed & quiet.any()) << (row % 64);
         }
         if defends {
-            self.due_rows.copy_from_slice(&self.open_rows);
+            strip.due_rows.copy_from_slice(&strip.open_rows);
         }
     }
 
     /// Brings in what is due at `ply`. A capture decides its cells. An exit wins an attacker's cells if steps have not;
     /// it opens a defender's, which steps may still save.
     #[inline(always)]
-    pub(super) fn bring_in<S: Simd, const W: usize>(&mut self, simd: S, role: Role, ply: u16) {
-        let table = &self.timetable;
-        let open = self.open.words_mut();
-        let found = self.found.words_mut();
-        for (band, (firsts, ends)) in table.firsts.iter().zip(&table.ends).enumerate() {
+    pub fn bring_in<S: Simd, const W: usize>(&self, simd: S, (strip, role): (&mut Strip, Role), ply: u16) {
+        let open = strip.open.words_mut();
+        let found = strip.found.words_mut();
+        for (band, (firsts, ends)) in self.firsts.iter().zip(&self.ends).enumerate() {
             let mut opened_rows = 0;
             let mut found_rows = 0;
             for bit in ones(simd.above(ends, ply) & !simd.above(firsts, ply)).map(|bit| bit % 64) {
                 let at = (band * 64 + bit) * W;
                 let slot = slot(ply, firsts[bit]);
                 let mut due = Chunk::<W>::FULL;
-                for (place, plane) in table.slots[..planes_of(firsts[bit], ends[bit])].iter().enumerate() {
+                for (place, plane) in self.slots[..planes_of(firsts[bit], ends[bit])].iter().enumerate() {
                     let unless_set = Chunk([u64::from(slot >> place & 1).wrapping_sub(1); W]);
                     due = due & (Chunk::load(plane.words(), at) ^ unless_set);
                 }
-                let by_exit = due & Chunk::load(table.quiet.words(), at);
+                let by_exit = due & Chunk::load(self.quiet.words(), at);
                 let before = Chunk::load(open, at);
                 let mut new = due ^ by_exit;
                 if role == Role::Defender {
@@ -116,14 +112,12 @@ impl Strip {
                 (Chunk::load(found, at) | new).store(found, at);
                 found_rows |= u64::from(new.any()) << bit;
             }
-            self.open_rows[band] |= opened_rows;
-            self.due_rows[band] |= opened_rows;
-            self.found_rows[band] |= found_rows;
+            strip.open_rows[band] |= opened_rows;
+            strip.due_rows[band] |= opened_rows;
+            strip.found_rows[band] |= found_rows;
         }
     }
-}
 
-impl Timetable {
     /// Enters the `scores` of a `row`, and says whether any counts.
     #[inline(always)]
     fn enter<S: Simd, const W: usize>(
