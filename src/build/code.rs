@@ -94,7 +94,7 @@ pub(super) struct Distances<N, L> {
 /// its losses.
 ///
 /// dtc may choose, since a probe of it stays within the unit. dtw follows men's moves into other units, which must then
-/// have made the same choice. Its losses take an eighth less room.
+/// have made the same choice. Its losses take less room.
 pub(super) fn distances<S, N, L>(simd: S, sides: &[Distances<N, L>], may_choose: bool) -> Vec<Coded>
 where
     S: Simd,
