@@ -5,7 +5,7 @@ use crate::game::Outcome;
 /// The low and the high bit of the codes of 64 cells.
 pub(crate) type Pair = [u64; 2];
 
-pub(crate) fn uniform_pair(outcome: Outcome) -> Pair {
+pub(crate) const fn uniform_pair(outcome: Outcome) -> Pair {
     let code = outcome as u64 + 1;
     [(code & 1).wrapping_neg(), (code >> 1).wrapping_neg()]
 }

@@ -51,7 +51,7 @@ pub(crate) struct ArmyIndex {
     segment_stride: u64,
     /// See [`ArmyIndex::men_sets_below`].
     men_counts: Vec<[u64; Square::COUNT + 1]>,
-    /// The row of each square.
+    /// As [`Board::row`], with room for any index, so that a probe needs no check.
     rows: [u8; 128],
     tempos: Vec<Tempo>,
     groups: Vec<Group>,

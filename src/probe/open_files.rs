@@ -92,8 +92,7 @@ impl OpenFiles {
         guard: &'g Guard,
     ) -> Result<Address<'g>, Miss> {
         let rising_moves = spread.turn == shifts.rising;
-        let rising = select_unpredictable(rising_moves, spread.own, spread.foe);
-        let falling = select_unpredictable(rising_moves, spread.foe, spread.own);
+        let [rising, falling] = in_order(rising_moves, spread.own, spread.foe);
         let army = |pieces: W| Army {
             men: (pieces & !spread.kings).count_ones() as u8,
             kings: (pieces & spread.kings).count_ones() as u8,

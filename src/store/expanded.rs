@@ -1,7 +1,7 @@
 //! A preloaded section of results, expanded to two bits a cell so that a probe has nothing to search or scan.
 //!
-//! A *line* is 64 cells of a patch. Those that are all of the patch's common result are left out. The rest take about
-//! five times the memory of the file, so this is done only where the cache has room to spare.
+//! A *line* is 64 cells of a patch. Those that are all of the patch's common result are left out. The rest take
+//! several times the memory of the file, so this is done only where the cache has room to spare.
 
 use std::hint::select_unpredictable;
 
@@ -11,7 +11,7 @@ use super::TableError;
 use super::mapping::Mapping;
 use super::placed_blocks::PlacedBlocks;
 use crate::codec::patches::{patch_of, place_in_patch};
-use crate::codec::{Pair, outcome_at};
+use crate::codec::{Pair, outcome_at, uniform_pair};
 use crate::game::Outcome;
 use crate::index::Word;
 use crate::matrix::{Cpu, Words, prefetch};
@@ -19,7 +19,8 @@ use crate::matrix::{Cpu, Words, prefetch};
 /// Patches are decoded this many at a time.
 const BATCH_PATCHES: usize = 64;
 /// The first three lines are each all of one result, and stand for those that are left out.
-const UNIFORM_LINES: [Pair; 3] = [[!0, 0], [0, !0], [!0, !0]];
+const UNIFORM_LINES: [Pair; 3] =
+    [uniform_pair(Outcome::Loss), uniform_pair(Outcome::Draw), uniform_pair(Outcome::Win)];
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]

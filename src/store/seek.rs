@@ -74,11 +74,7 @@ impl<'a> Seek<'a> {
                 let spot = match self.progress {
                     Progress::Expanded(expanded) => return Ok((expanded.result(at), true)),
                     Progress::At(spot) => spot,
-                    _ => {
-                        let candidates =
-                            blocks.candidates(mapping, patch_of(at, blocks.columns), Access::Disk)?;
-                        blocks.spot(mapping, at, candidates, Access::Disk)?
-                    }
+                    _ => return blocks.result(mapping, cpu, at, Access::Disk),
                 };
                 blocks.read(mapping, cpu, spot, Access::Disk)
             },

@@ -11,8 +11,7 @@ const LOADS_APART: usize = 5;
 const PLACE_BITS: u32 = 10;
 
 /// Those of one block, in order. Where its runs have ended, or are too long, the last one is repeated.
-#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Milestones {
     /// The cells before each, above the place of its bit.
     places: [u32; COUNT],
@@ -20,7 +19,8 @@ pub(crate) struct Milestones {
 }
 
 impl Milestones {
-    /// Those of two `blocks`, from `cursors` at their starts. A step waits for the one before it, so two scans take little longer than one.
+    /// Those of two `blocks`, from `cursors` at their starts. A step waits for the one before it, so two scans take
+    /// little longer than one.
     #[inline(always)]
     pub(super) fn of(blocks: [&[u8]; 2], mut cursors: [Cursor; 2]) -> [Self; 2] {
         let steps = &STEPS[0];

@@ -165,16 +165,16 @@ impl Half {
 
     /// The rows that its timetable may open in any strip.
     pub fn ever_open_rows(&self) -> Vec<u64> {
-        (0..self.rows.len() / 64)
-            .map(|band| self.timetables.iter().fold(0, |rows, table| rows | table.ever_open[band]))
-            .collect()
+        self.rows_in_any(self.timetables.iter().map(|table| &table.ever_open[..]))
     }
 
     /// The rows with an open cell in any strip.
     pub fn open_rows(&self) -> Vec<u64> {
-        (0..self.rows.len() / 64)
-            .map(|band| self.strips.iter().fold(0, |rows, strip| rows | strip.open_rows[band]))
-            .collect()
+        self.rows_in_any(self.strips.iter().map(|strip| &strip.open_rows[..]))
+    }
+
+    fn rows_in_any<'s>(&self, sets: impl Iterator<Item = &'s [u64]> + Clone) -> Vec<u64> {
+        (0..self.rows.len() / 64).map(|band| sets.clone().fold(0, |rows, set| rows | set[band])).collect()
     }
 
     /// Finds the open cells that one step decides.
