@@ -2,7 +2,7 @@
 //!
 //!     train_network TABLES ROUNDS data/english-network.bin
 //!
-//! `TABLES` has English 8, up to 4 a side. The games are seeded, and do not depend on the number of threads.
+//! `TABLES` has English 8, with any number a side. The games are seeded, and do not depend on the number of threads.
 
 use std::error::Error;
 

@@ -1,12 +1,13 @@
 //! What is built, and which positions that covers.
 
-use std::collections::HashSet;
+use bitvec::bitvec;
+use bitvec::vec::BitVec;
 
 use super::Tables;
 #[cfg(feature = "build")]
 use crate::game::Position;
 use crate::game::Variant;
-use crate::index::{Balance, MAX_PIECES, Slice};
+use crate::index::{Army, Balance, MAX_PIECES, Slice};
 use crate::store::{Metric, TableError};
 
 impl Tables {
@@ -35,8 +36,8 @@ pub(crate) struct Coverage {
     variant: Variant,
     /// In order.
     balances: Vec<Balance>,
-    /// The slices of those balances, which are quicker to look a position up in.
-    slices: HashSet<Slice>,
+    /// Whether each slice is among those, by its [`place`].
+    slices: BitVec,
     complete_pieces: usize,
     most_pieces: usize,
 }
@@ -53,9 +54,13 @@ impl Coverage {
     pub fn new(variant: Variant, built: &[(Balance, Metric)], metric: Metric) -> Self {
         let balances: Vec<Balance> =
             built.iter().filter(|&&(_, other)| other == metric).map(|&(balance, _)| balance).collect();
+        let mut slices = bitvec![0; Army::SLOTS * Army::SLOTS];
+        for slice in balances.iter().flat_map(|balance| balance.slices()) {
+            slices.set(place(slice), true);
+        }
         let mut coverage = Self {
             variant,
-            slices: balances.iter().flat_map(|balance| balance.slices()).collect(),
+            slices,
             most_pieces: balances.last().map_or(0, |largest| largest.pieces()),
             complete_pieces: 0,
             balances,
@@ -81,8 +86,8 @@ impl Coverage {
     #[inline]
     pub fn has(&self, position: &Position) -> bool {
         let pieces = position.occupied().len();
-        pieces <= self.complete_pieces
-            || pieces <= self.most_pieces && self.slices.contains(&Slice::of(position))
+        let is_built = |slice: Slice| slice.balance().is_some() && self.slices[place(slice)];
+        pieces <= self.complete_pieces || pieces <= self.most_pieces && is_built(Slice::of(position))
     }
 
     /// The most pieces, up to `most_pieces`, whose even splits are built, and then the most a side.
@@ -99,6 +104,12 @@ impl Coverage {
             .iter()
             .all(|balance| self.balances.binary_search(balance).is_ok())
     }
+}
+
+/// Of a slice that may be built.
+#[inline]
+fn place(slice: Slice) -> usize {
+    slice.mover.slot() * Army::SLOTS + slice.foe.slot()
 }
 
 #[cfg(test)]

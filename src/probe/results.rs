@@ -27,6 +27,22 @@ impl Tables {
         )
     }
 
+    /// Whether the side to move gets more than `floor`, which is quicker to tell than its result.
+    #[cfg(feature = "build")]
+    pub(crate) fn beats(&self, position: &Position, floor: Outcome) -> Result<bool, TableError> {
+        self.check_variant(position)?;
+        let window = [floor, if floor == Outcome::Loss { Outcome::Draw } else { Outcome::Win }];
+        let result = self.attempt(
+            #[inline(always)]
+            |guard| {
+                with_lookup!(self, Metric::Wld, Access::Disk, guard, lookup => {
+                    lookup.within(&self.shifts.spread(position), window)
+                })
+            },
+        );
+        Ok(result? > floor)
+    }
+
     /// Like [`Tables::probe`], but `None` unless all that it needs is in memory, so that it never waits for the disk.
     ///
     /// That is so for [preloaded](Tables::preload) files, and for what earlier probes have read and is still there. For

@@ -1,10 +1,10 @@
 //! All that a solver knows: its tables, and what its searches have found. Searches run on it in the form that suits
 //! the game.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, PoisonError, RwLock};
 
-use super::english::{Board, BoardOracle, BoardTable};
+use super::english::{Board, Memory};
 use super::heuristic::{Heuristic, Weighting};
 use super::horizon::Horizon;
 use super::mobility::Steps;
@@ -41,20 +41,14 @@ pub(super) enum Search {
 
 #[derive(Debug)]
 enum Findings {
-    /// The lock is for growing it.
-    English(RwLock<BoardTable>),
-    Other {
-        transpositions: TranspositionTable,
-        steps: Box<Steps>,
-        heuristic: Heuristic,
-    },
+    English(Box<Memory>),
+    Other { transpositions: TranspositionTable, steps: Box<Steps>, heuristic: Heuristic },
 }
 
 #[derive(Debug)]
 pub(super) struct Knowledge {
     pub tables: Arc<Tables>,
     pub coverage: Coverage,
-    table_pieces: usize,
     visitors: Visitors,
     findings: Findings,
 }
@@ -66,11 +60,9 @@ macro_rules! with_terrain {
         let horizon = $knowledge.horizon();
         let visitors = &$knowledge.visitors;
         match &$knowledge.findings {
-            Findings::English(table) => {
-                let table = &table.read().unwrap_or_else(PoisonError::into_inner);
-                let $terrain = BoardOracle { horizon, table, visitors };
-                let $node = &Board::new(&position, attacker);
-                $body
+            Findings::English(memory) => {
+                let $node = &Board::of(&position, attacker);
+                memory.with_oracle(horizon, visitors, |$terrain| $body)
             }
             Findings::Other { transpositions, steps, heuristic } => {
                 let weighting = $weighting;
@@ -84,9 +76,9 @@ macro_rules! with_terrain {
 }
 
 impl Findings {
-    fn new(variant: Variant, bytes: usize) -> Self {
+    fn new(variant: Variant, coverage: &Coverage, bytes: usize) -> Self {
         if variant == Variant::English {
-            return Self::English(RwLock::new(BoardTable::new(bytes)));
+            return Self::English(Box::new(Memory::new(coverage, bytes)));
         }
         let transpositions = TranspositionTable::new(bytes);
         Self::Other { transpositions, steps: Box::new(Steps::of(variant)), heuristic: Heuristic::of(variant) }
@@ -97,26 +89,24 @@ impl Knowledge {
     /// Of the tables that are built now, with hardly any room for findings.
     pub fn new(tables: Arc<Tables>) -> Result<Self, TableError> {
         let coverage = tables.coverage(Metric::Wld)?;
-        let pieces = coverage.slices().map(|slice| slice.mover.pieces() + slice.foe.pieces());
-        let table_pieces = pieces.max().unwrap_or(0);
-        let findings = Findings::new(tables.variant(), 0);
-        Ok(Self { tables, coverage, table_pieces, visitors: Visitors::new(), findings })
+        let findings = Findings::new(tables.variant(), &coverage, 0);
+        Ok(Self { tables, coverage, visitors: Visitors::new(), findings })
     }
 
     /// Starts afresh, with at most `bytes` for findings.
     pub fn within(self, bytes: usize) -> Self {
-        Self { findings: Findings::new(self.tables.variant(), bytes), ..self }
+        Self { findings: Findings::new(self.tables.variant(), &self.coverage, bytes), ..self }
     }
 
     pub fn forget(&mut self) {
         match &mut self.findings {
-            Findings::English(table) => table.get_mut().unwrap_or_else(PoisonError::into_inner).clear(),
+            Findings::English(memory) => memory.clear(),
             Findings::Other { transpositions, .. } => transpositions.clear(),
         }
     }
 
     pub fn horizon(&self) -> Horizon<'_> {
-        Horizon { tables: &self.tables, coverage: &self.coverage, table_pieces: self.table_pieces }
+        Horizon { tables: &self.tables, coverage: &self.coverage }
     }
 
     /// What is known or guessed without a search.
@@ -129,6 +119,13 @@ impl Knowledge {
         Ok(self.assess(question)?.attacker_wins(question.is_attackers_turn()))
     }
 
+    /// Makes room for the findings of so many more `nodes`. That can take a fifth as long as the searches so far.
+    pub fn expect(&self, nodes: u64, threads: usize) {
+        if let Findings::English(memory) = &self.findings {
+            memory.expect(nodes, threads);
+        }
+    }
+
     /// Searches until `question` is settled, for about `nodes`, or until `stop` is set. Gives its numbers, and the nodes
     /// that it took.
     pub fn search(
@@ -138,11 +135,6 @@ impl Knowledge {
         nodes: u64,
         stop: &AtomicBool,
     ) -> Result<(ProofNumbers, u64), TableError> {
-        if let Findings::English(table) = &self.findings
-            && !table.read().unwrap_or_else(PoisonError::into_inner).expect(nodes)
-        {
-            table.write().unwrap_or_else(PoisonError::into_inner).grow();
-        }
         let weighting = if let Search::Proof(weighting) = search { weighting } else { Weighting::Endings };
         with_terrain!(self, question, weighting, |terrain, node| {
             let mut prover = Prover::new(terrain, stop);

@@ -7,14 +7,14 @@ use super::heuristic::{Heuristic, Weighting};
 use super::horizon::Horizon;
 use super::mobility::Steps;
 use super::proof_numbers::ProofNumbers;
-use super::terrain::{CAPTURE_POSITIONS, Terrain};
+use super::terrain::{CAPTURE_POSITIONS, Manner, Terrain};
 use super::transpositions::{Key, TranspositionTable};
 use super::visitors::Visitors;
 use crate::game::{Color, Outcome, Position};
 use crate::store::TableError;
 
-const ATTACKING_SLACK: f32 = 1.3;
-const DEFENDING_SLACK: f32 = 2.0;
+const ATTACKING: Manner = Manner { slack: 1.3, takes_easy_first: false };
+const DEFENDING: Manner = Manner { slack: 2.0, ..ATTACKING };
 
 /// Assesses positions for the question whether `attacker` can force a win.
 #[derive(Clone, Copy)]
@@ -56,8 +56,8 @@ impl Terrain for Oracle<'_> {
         self.transpositions.put(key, self.weighting, numbers, work);
     }
 
-    fn slack(&self, is_attacking: bool) -> f32 {
-        if is_attacking { ATTACKING_SLACK } else { DEFENDING_SLACK }
+    fn manner(&self, is_attacking: bool, _: bool) -> Manner {
+        if is_attacking { ATTACKING } else { DEFENDING }
     }
 
     fn visitors(&self) -> &Visitors {
@@ -67,8 +67,8 @@ impl Terrain for Oracle<'_> {
 
 impl Oracle<'_> {
     fn assess_within(&self, position: &Position, allowance: &mut usize) -> Result<ProofNumbers, TableError> {
-        if let Some(outcome) = self.horizon.look_up(position)? {
-            return Ok(ProofNumbers::of_outcome(outcome, self.is_attacking(position)));
+        if let Some(known) = self.horizon.settle(position, self.is_attacking(position))? {
+            return Ok(known);
         }
         let key = self.key(position);
         if let Some(numbers) = self.recall(&key) {

@@ -1,7 +1,5 @@
 //! Proof numbers, seen from the side to move. The attacker succeeds by winning, and the defender by not losing.
 
-use crate::game::Outcome;
-
 /// Open numbers stay between these, so that only a proof makes one 0 or infinite.
 const FLOOR: f32 = 1e-20;
 const CEILING: f32 = 1e30;
@@ -24,12 +22,6 @@ impl ProofNumbers {
     pub fn settled(succeeds: bool, plies: u16) -> Self {
         let (proof, disproof) = if succeeds { (0.0, f32::INFINITY) } else { (f32::INFINITY, 0.0) };
         Self { proof, disproof, plies }
-    }
-
-    /// Those of a position that has this `outcome`. The side to move `is_attacking`, or else defending.
-    pub fn of_outcome(outcome: Outcome, is_attacking: bool) -> Self {
-        let goal = if is_attacking { Outcome::Win } else { Outcome::Draw };
-        Self::settled(outcome >= goal, 0)
     }
 
     pub fn open(proof: f32, disproof: f32) -> Self {
@@ -55,6 +47,13 @@ impl ProofNumbers {
         self.verdict().map(|succeeds| succeeds == is_attacking)
     }
 
+    /// Those of the position so many `plies` earlier, where there was no choice of move.
+    #[inline(always)]
+    pub fn earlier(self, plies: u16) -> Self {
+        let [proof, disproof] = for_side_to_move([self.proof, self.disproof], plies);
+        Self { proof, disproof, plies: self.plies.saturating_add(plies) }
+    }
+
     /// The numbers of a position whose moves lead to `replies`: it succeeds if any of them fails.
     pub fn before(replies: impl IntoIterator<Item = Self>) -> Self {
         let mut easiest = f32::INFINITY;
@@ -78,4 +77,10 @@ impl ProofNumbers {
             Self::open(easiest, total)
         }
     }
+}
+
+/// A proof and a disproof number, or their limits, for the side that is to move so many `plies` earlier or later.
+#[inline(always)]
+pub(super) fn for_side_to_move([proof, disproof]: [f32; 2], plies: u16) -> [f32; 2] {
+    std::hint::select_unpredictable(plies.is_multiple_of(2), [proof, disproof], [disproof, proof])
 }

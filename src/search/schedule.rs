@@ -16,12 +16,19 @@ const STACK_BYTES: usize = 8 << 20;
 /// What a search has used, and where it must stop.
 #[derive(Clone, Copy)]
 pub(super) struct Budget {
+    pub began: Instant,
     pub deadline: Option<Instant>,
     pub last_node: u64,
     pub nodes: u64,
 }
 
 impl Budget {
+    /// Whether under a third of its time is left. More memory would then not repay the time that it takes to set up.
+    fn is_nearly_over(&self) -> bool {
+        let left = |deadline: Instant| deadline.saturating_duration_since(Instant::now());
+        self.deadline.is_some_and(|deadline| left(deadline) < self.began.elapsed() / 2)
+    }
+
     fn is_spent(&self) -> bool {
         self.nodes >= self.last_node || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
@@ -148,7 +155,11 @@ impl Workers<'_> {
             && !is_done(&state)
             && let Some(job) = state.next_job()
         {
+            let is_nearly_over = state.budget.is_nearly_over();
             drop(state);
+            if !is_nearly_over {
+                self.scheduler.knowledge.expect(job.nodes, self.scheduler.threads);
+            }
             let question = self.questions[job.question];
             let stop = &self.stops[job.question];
             let found =

@@ -73,7 +73,7 @@ impl Limits {
     }
 
     fn budget(self, began: Instant) -> Budget {
-        Budget { deadline: began.checked_add(self.time), last_node: self.nodes, nodes: 0 }
+        Budget { began, deadline: began.checked_add(self.time), last_node: self.nodes, nodes: 0 }
     }
 }
 

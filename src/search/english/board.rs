@@ -4,235 +4,241 @@
 
 use std::hash::{Hash, Hasher};
 
-use smallvec::SmallVec;
-
+use super::squares::{BOTTOM_ROW, TOP_ROW, WAYS, before_step, from_standard, step, to_standard};
 use crate::game::{Color, Position, SquareSet, Variant};
 use crate::search::hashing::mix;
-
-/// The rows that start with a light square: the top one, the third, and so on.
-pub(super) const EVEN_ROWS: u32 = 0x0f0f_0f0f;
-const LEFT_EDGE: u32 = 0x1010_1010;
-const RIGHT_EDGE: u32 = 0x0808_0808;
-pub(super) const TOP_ROW: u32 = 0xf;
-const BOTTOM_ROW: u32 = 0xf << 28;
-
-/// The two upward directions, and then the two downward. `3 - way` is the way back.
-const WAYS: [usize; 4] = [0, 1, 2, 3];
-
-/// Where the pieces of `set` get to in one step.
-#[inline(always)]
-fn step(set: u32, way: usize) -> u32 {
-    let even = set & EVEN_ROWS;
-    let odd = set & !EVEN_ROWS;
-    match way {
-        0 => even >> 4 | (odd & !LEFT_EDGE) >> 5,
-        1 => (even & !RIGHT_EDGE) >> 3 | odd >> 4,
-        2 => even << 4 | (odd & !LEFT_EDGE) << 3,
-        _ => (even & !RIGHT_EDGE) << 5 | odd << 4,
-    }
-}
-
-/// The squares next to those of `set`.
-#[inline(always)]
-pub(super) fn neighbours(set: u32) -> u32 {
-    step(set, 0) | step(set, 1) | step(set, 2) | step(set, 3)
-}
-
-/// Each square of `set`, as a set.
-#[inline(always)]
-pub(super) fn squares(mut set: u32) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let square = set & set.wrapping_neg();
-        set ^= square;
-        (square != 0).then_some(square)
-    })
-}
 
 /// A position in which the defender plays up the board, as White does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::search) struct Board {
-    pub defenders: u32,
-    pub attackers: u32,
+    /// The pieces of the side to move, and the others.
+    pub own: u32,
+    pub foes: u32,
     pub kings: u32,
-    pub is_defending: bool,
+    /// Every square if the defender is to move, and else none.
+    defending: u32,
 }
 
-/// The boards after the moves of one position.
-type Successors = SmallVec<[Board; 16]>;
+/// Steps, or jumps: for each way in turn, the set of the squares that they reach.
+#[derive(Clone, Copy)]
+pub(super) struct Steps(u128);
+
+impl Steps {
+    #[inline(always)]
+    fn new(mut reached: impl FnMut(usize) -> u32) -> Self {
+        Self(WAYS.iter().fold(0, |steps, &way| steps | u128::from(reached(way)) << (32 * way)))
+    }
+
+    #[inline(always)]
+    pub fn count(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    /// Takes one out, and gives its way and its square.
+    #[inline(always)]
+    fn pop(&mut self) -> Option<(usize, u32)> {
+        let bit = (self.0 != 0).then(|| self.0.trailing_zeros())?;
+        self.0 &= self.0 - 1;
+        Some((bit as usize / 32, 1 << (bit % 32)))
+    }
+}
 
 impl Hash for Board {
-    #[inline]
+    #[inline(always)]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u64(mix(&[self.defenders, self.attackers, self.kings, self.is_defending.into()]));
+        hasher.write_u64(mix(&[self.own, self.foes, self.kings, self.defending]));
     }
 }
 
 impl Board {
-    pub fn new(position: &Position, attacker: Color) -> Self {
+    #[inline(always)]
+    pub fn new([own, foes, kings]: [u32; 3], is_defending: bool) -> Self {
+        Self { own, foes, kings, defending: if is_defending { !0 } else { 0 } }
+    }
+
+    pub fn of(position: &Position, attacker: Color) -> Self {
         let seen = if attacker == Color::Black { *position } else { position.swap_colors() };
-        Self {
-            defenders: seen.pieces(Color::White).0 as u32,
-            attackers: seen.pieces(Color::Black).0 as u32,
-            kings: (seen.kings(Color::White) | seen.kings(Color::Black)).0 as u32,
-            is_defending: seen.turn() == Color::White,
-        }
+        let kings = seen.kings(Color::White) | seen.kings(Color::Black);
+        let sets = [seen.pieces(seen.turn()), seen.pieces(!seen.turn()), kings];
+        Self::new(sets.map(|set| from_standard(set.0 as u32)), seen.turn() == Color::White)
     }
 
-    #[inline]
-    pub fn position(&self, attacker: Color) -> Position {
-        let among = |set: u32| [self.defenders, self.attackers].map(|side| SquareSet((side & set).into()));
-        let turn = if self.is_defending { Color::White } else { Color::Black };
-        let seen = Position::new(Variant::English, turn, among(!self.kings), among(self.kings));
-        let seen = seen.expect("legal moves lead to valid positions");
-        if attacker == Color::Black { seen } else { seen.swap_colors() }
+    /// With Black as the attacker. A result does not depend on the colours.
+    #[inline(always)]
+    pub fn position(&self) -> Position {
+        let white_to_move = if self.is_defending() { *self } else { self.passed() };
+        let [white, black] = [to_standard(white_to_move.own), to_standard(white_to_move.foes)];
+        let kings = to_standard(self.kings);
+        let among = |set: u32| [SquareSet((white & set).into()), SquareSet((black & set).into())];
+        let turn = if self.is_defending() { Color::White } else { Color::Black };
+        Position::new(Variant::English, turn, among(!kings), among(kings))
+            .expect("legal moves lead to valid positions")
     }
 
+    #[inline(always)]
+    pub fn is_defending(&self) -> bool {
+        self.defending != 0
+    }
+
+    #[inline(always)]
     pub fn pieces(&self) -> usize {
-        (self.defenders | self.attackers).count_ones() as usize
+        (self.own | self.foes).count_ones() as usize
     }
 
     /// The same position, with the sides' roles exchanged.
     #[inline(always)]
     pub fn turned(&self) -> Self {
         Self {
-            defenders: self.attackers.reverse_bits(),
-            attackers: self.defenders.reverse_bits(),
+            own: self.own.reverse_bits(),
+            foes: self.foes.reverse_bits(),
             kings: self.kings.reverse_bits(),
-            is_defending: !self.is_defending,
+            defending: !self.defending,
         }
     }
 
     /// The same pieces with the other side to move.
     #[inline(always)]
     pub fn passed(&self) -> Self {
-        Self { is_defending: !self.is_defending, ..*self }
+        Self { own: self.foes, foes: self.own, kings: self.kings, defending: !self.defending }
     }
 
     #[inline(always)]
-    fn empty(&self) -> u32 {
-        !(self.defenders | self.attackers)
+    pub fn empty(&self) -> u32 {
+        !(self.own | self.foes)
+    }
+
+    /// Where the pieces of the side to move would get to by a step that goes `way`, if nothing were there.
+    #[inline(always)]
+    pub fn reach(&self, way: usize) -> u32 {
+        let forward = if way < 2 { self.defending } else { !self.defending };
+        step(self.own & (self.kings | forward), way)
+    }
+
+    /// The squares on which they could take a piece.
+    #[inline(always)]
+    pub fn attacked(&self) -> u32 {
+        WAYS.iter().fold(0, |set, &way| set | self.reach(way) & step(self.empty(), 3 - way))
+    }
+
+    /// Where they would land by a jump that goes `way`, if nothing were there.
+    #[inline(always)]
+    fn jump_reach(&self, way: usize) -> u32 {
+        step(self.reach(way) & self.foes, way)
+    }
+
+    /// Those of the pieces among `from`.
+    #[inline(always)]
+    fn jumps(&self, from: u32) -> Steps {
+        let jumpers = Self { own: self.own & from, ..*self };
+        Steps::new(|way| jumpers.jump_reach(way) & self.empty())
     }
 
     #[inline(always)]
-    pub fn foes(&self) -> u32 {
-        if self.is_defending { self.attackers } else { self.defenders }
-    }
-
-    /// The pieces of the side to move that can go `way`.
-    #[inline(always)]
-    fn movers(&self, way: usize) -> u32 {
-        let own = if self.is_defending { self.defenders } else { self.attackers };
-        if (way < 2) == self.is_defending { own } else { own & self.kings }
-    }
-
-    /// Where the pieces among `from` land by a jump that goes `way`.
-    #[inline(always)]
-    fn landings(&self, from: u32, way: usize) -> u32 {
-        step(step(from & self.movers(way), way) & self.foes(), way) & self.empty()
+    fn any_jump_reach(&self) -> u32 {
+        WAYS.iter().fold(0, |reach, &way| reach | self.jump_reach(way))
     }
 
     #[inline(always)]
     pub fn must_capture(&self) -> bool {
-        WAYS.iter().fold(0, |landings, &way| landings | self.landings(!0, way)) != 0
+        self.any_jump_reach() & self.empty() != 0
     }
 
-    /// The number of moves that take nothing.
     #[inline(always)]
-    pub fn steps(&self) -> u32 {
-        WAYS.iter().map(|&way| (step(self.movers(way), way) & self.empty()).count_ones()).sum()
+    pub(super) fn steps(&self) -> Steps {
+        Steps::new(|way| self.reach(way) & self.empty())
     }
 
-    /// About how many of those moves leave the piece where it cannot be taken.
+    /// The steps after which the foe must capture, and the others. If the foe threatens to, all are among the first.
     #[inline(always)]
-    pub fn safe_steps(&self) -> u32 {
+    pub(super) fn risky_and_safe_steps(&self) -> [Steps; 2] {
         let foe = self.passed();
-        let mut threatened = [0; 4];
-        for way in WAYS {
-            threatened[way] = step(foe.movers(way), way);
-        }
-        let attacked = WAYS.iter().fold(0, |set, &way| set | threatened[way] & step(self.empty(), 3 - way));
-        // A piece that moves leaves room for a jump straight back at it.
-        let safe =
-            |way: usize| step(self.movers(way), way) & self.empty() & !(attacked | threatened[3 - way]);
-        WAYS.iter().map(|&way| safe(way).count_ones()).sum()
-    }
-
-    /// About how many of those moves offer a piece whose taker can be taken in its turn.
-    #[inline(always)]
-    pub fn exchanges(&self) -> u32 {
-        let foe = self.passed();
-        let mut reached = [0; 4];
-        let mut guarded = 0;
-        for way in WAYS {
-            reached[way] = step(self.movers(way), way);
-            guarded |= reached[way] & step(self.empty(), 3 - way);
-        }
-        let mut exchanges = 0;
-        for jump in WAYS {
-            let back = 3 - jump;
-            let threatened = step(foe.movers(jump), jump) & self.empty();
-            // The taker leaves room for a jump straight back over it.
-            let retaken = step(guarded | reached[back], back) & threatened;
-            let lands_on_empty = retaken & step(self.empty(), back);
-            let offered = WAYS.iter().fold(0, |set, &way| set | reached[way] & lands_on_empty);
-            exchanges += (offered | reached[back] & retaken).count_ones();
-        }
-        exchanges
+        let attacked = foe.attacked();
+        let guards = foe.any_jump_reach();
+        let all_if_threatened = if guards & self.empty() != 0 { !0 } else { 0 };
+        // A piece that moves leaves room for a jump straight back at it, and for one over a piece that it guarded.
+        let risky = Steps::new(|way| attacked | foe.reach(3 - way) | step(guards, way) | all_if_threatened);
+        let steps = self.steps();
+        [Steps(steps.0 & risky.0), Steps(steps.0 & !risky.0)]
     }
 
     /// The board with a piece of the side to move carried `from` one square `to` another, and not yet crowned.
     #[inline(always)]
     fn carried(&self, from: u32, to: u32, taken: u32) -> Self {
-        let mut next = *self;
-        if self.is_defending {
-            next.defenders ^= from | to;
-            next.attackers ^= taken;
-        } else {
-            next.attackers ^= from | to;
-            next.defenders ^= taken;
-        }
-        next.kings = self.kings & !(from | taken) | if self.kings & from != 0 { to } else { 0 };
-        next
+        let kings = self.kings & !(from | taken) | if self.kings & from != 0 { to } else { 0 };
+        Self { own: self.own ^ (from | to), foes: self.foes ^ taken, kings, ..*self }
+    }
+
+    /// As [`Board::carried`], by a jump that goes `way`.
+    #[inline(always)]
+    fn jumped(&self, way: usize, to: u32) -> Self {
+        let taken = before_step(to, way);
+        self.carried(before_step(taken, way), to, taken)
     }
 
     /// Crowns a man that has arrived, and passes the turn.
     #[inline(always)]
-    fn ended(&self) -> Self {
-        let kings = self.kings | self.defenders & TOP_ROW | self.attackers & BOTTOM_ROW;
-        Self { kings, ..self.passed() }
+    pub fn ended(&self) -> Self {
+        let crowning_row = TOP_ROW & self.defending | BOTTOM_ROW & !self.defending;
+        Self { kings: self.kings | self.own & crowning_row, ..self.passed() }
     }
 
-    /// The board after each legal move. A capture with two routes comes twice.
+    /// Calls `visit` with the board after each legal move. A capture with two routes comes twice.
     #[inline(always)]
-    pub fn successors(&self) -> Successors {
-        let mut successors = Successors::new();
-        if self.must_capture() {
-            self.jump_on(!0, &mut successors);
-            return successors;
+    pub fn each_successor(&self, mut visit: impl FnMut(Self)) {
+        if self.must_capture() { self.each_capture(&mut visit) } else { self.each_step(self.steps(), visit) }
+    }
+
+    #[inline(always)]
+    pub(super) fn each_step(&self, mut steps: Steps, mut visit: impl FnMut(Self)) {
+        while let Some((way, to)) = steps.pop() {
+            visit(self.carried(before_step(to, way), to, 0).ended());
         }
-        for way in WAYS {
-            for to in squares(step(self.movers(way), way) & self.empty()) {
-                successors.push(self.carried(step(to, 3 - way), to, 0).ended());
-            }
-        }
-        successors
+    }
+
+    pub fn each_capture(&self, visit: &mut impl FnMut(Self)) {
+        self.jump_on(!0, visit);
     }
 
     /// Follows every jump of the pieces among `from` to its end, and says whether there was one. A short king cannot
     /// land where a piece was taken, so those are lifted at once.
-    fn jump_on(&self, from: u32, successors: &mut Successors) -> bool {
-        let mut has_jumped = false;
-        for way in WAYS {
-            for to in squares(self.landings(from, way)) {
-                let taken = step(to, 3 - way);
-                let next = self.carried(step(taken, 3 - way), to, taken);
-                if !next.jump_on(to, successors) {
-                    successors.push(next.ended());
-                }
-                has_jumped = true;
+    fn jump_on(&self, from: u32, visit: &mut impl FnMut(Self)) -> bool {
+        let mut jumps = self.jumps(from);
+        let has_jumped = jumps.count() > 0;
+        while let Some((way, to)) = jumps.pop() {
+            let next = self.jumped(way, to);
+            if !next.jump_on(to, visit) {
+                visit(next.ended());
             }
         }
         has_jumped
+    }
+
+    /// The board once the captures that leave no choice are made, and how many those are.
+    #[inline(always)]
+    pub fn after_forced_captures(&self) -> (Self, u16) {
+        let mut board = *self;
+        let mut plies = 0;
+        while let Some(next) = board.after_only_capture() {
+            board = next;
+            plies += 1;
+        }
+        (board, plies)
+    }
+
+    /// `None` if the side to move has no capture, or a choice.
+    #[inline(always)]
+    fn after_only_capture(&self) -> Option<Self> {
+        let mut board = *self;
+        let mut jumpers = !0;
+        loop {
+            let mut jumps = board.jumps(jumpers);
+            let Some((way, to)) = jumps.pop() else { return (jumpers != !0).then(|| board.ended()) };
+            if jumps.pop().is_some() {
+                return None;
+            }
+            board = board.jumped(way, to);
+            jumpers = to;
+        }
     }
 }
 
@@ -247,20 +253,34 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let occupied = random.u32(..) & random.u32(..) | random.u32(..) & random.u32(..) & random.u32(..);
-            let defenders = occupied & random.u32(..);
-            let attackers = occupied ^ defenders;
-            let kings = occupied & random.u32(..);
-            let board = Board { defenders, attackers, kings, is_defending: random.bool() }.ended();
-            let attacker = if random.bool() { Color::White } else { Color::Black };
-            let position = board.position(attacker);
-            assert_eq!(Board::new(&position, attacker), board);
-            assert_eq!(Board::new(&position, !attacker), board.turned());
+            let own = occupied & random.u32(..);
+            let board =
+                Board::new([own, occupied ^ own, occupied & random.u32(..)], random.bool()).ended().ended();
+            let position = board.position();
+            assert_eq!(Board::of(&position, Color::Black), board);
+            assert_eq!(Board::of(&position, Color::White), board.turned());
             assert_eq!(board.must_capture(), position.must_capture(), "{position}");
-            let found: HashSet<_> = board.successors().iter().map(|next| next.position(attacker)).collect();
+            let mut found = HashSet::new();
+            board.each_successor(|next| _ = found.insert(next.position()));
             let expected = position.legal_moves().iter().map(|legal| position.play(legal)).collect();
             assert_eq!(found, expected, "{position}");
-            assert!(board.safe_steps() <= board.steps(), "{position}");
-            assert!(position.must_capture() || board.steps() as usize == found.len(), "{position}");
+
+            if !position.must_capture() {
+                let [risky, safe] = board.risky_and_safe_steps();
+                assert_eq!((risky.count() + safe.count()) as usize, found.len(), "{position}");
+                board.each_step(safe, |next| assert!(!next.must_capture(), "{position}"));
+                let is_threatened = board.passed().must_capture();
+                board.each_step(risky, |next| assert!(is_threatened || next.must_capture(), "{position}"));
+            }
+
+            let (end, plies) = board.after_forced_captures();
+            let mut played = position;
+            for _ in 0..plies {
+                let [only] = &played.legal_moves()[..] else { panic!("{position}") };
+                assert!(only.is_capture(), "{position}");
+                played = played.play(only);
+            }
+            assert_eq!(end.position(), played, "{position}");
         }
     }
 }

@@ -4,15 +4,20 @@
 //! generator can give in the time, and for better estimates than a count of material.
 
 mod board;
+mod estimate;
 mod features;
+mod gaps;
+mod history;
+mod memory;
 mod network;
 mod oracle;
+mod slot;
+mod squares;
 mod table;
 #[cfg(feature = "training")]
 mod training;
 
 pub(super) use board::Board;
-pub(super) use oracle::BoardOracle;
-pub(super) use table::BoardTable;
+pub(super) use memory::Memory;
 #[cfg(feature = "training")]
 pub use training::train;

@@ -1,37 +1,101 @@
-//! A small neural network that guesses how large a proof would be. It steers the search, and never decides a value.
+//! A small neural network that guesses whether each claim is true, and how large its proof would be. It steers the
+//! search, and never decides a value.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::board::Board;
-use super::features::{INPUTS, Inputs};
-use crate::matrix::{Aligned, Cpu};
+use super::features::{COUNT_INPUTS, Inputs, PAIR_INPUTS};
+use super::gaps::Gaps;
+use crate::matrix::Aligned;
 
 pub(super) const FIRST_LAYER: usize = 64;
-pub(super) const SECOND_LAYER: usize = 16;
-/// The size of a proof that does not exist. It is low, since a search gains most from telling small proofs apart.
-pub(super) const NO_PROOF: f32 = 16.0;
+pub(super) const SECOND_LAYER: usize = 32;
+/// Four sizes and two odds, in a whole vector.
+pub(super) const OUTPUTS: usize = 8;
+/// The first layer's weights are whole numbers of this.
+pub(super) const UNIT: f32 = 1.0 / 256.0;
+/// No size is larger. It is that of a claim which is false, or which only endless play bears out.
+pub(super) const LARGEST_SIZE: f32 = 30.0;
+/// The logarithm of some odds is so many times their output.
+pub(super) const ODDS_SCALE: f32 = 4.0;
 
-/// The natural logarithms of the positions in the trees that prove that the side to move wins, does not win, does not
-/// lose, and loses.
-pub(super) type Sizes = [f32; 4];
+/// What may be said of the side to move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Claim {
+    Wins,
+    DoesNotWin,
+    DoesNotLose,
+    Loses,
+}
+
+impl Claim {
+    /// That which is true just if this one is not.
+    #[inline(always)]
+    pub fn denial(self) -> Self {
+        match self {
+            Self::Wins => Self::DoesNotWin,
+            Self::DoesNotWin => Self::Wins,
+            Self::DoesNotLose => Self::Loses,
+            Self::Loses => Self::DoesNotLose,
+        }
+    }
+}
+
+/// What the network says of a position: an output for the size of each claim, and then the odds of a win and of a loss.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Outputs(pub [f32; OUTPUTS]);
+
+impl Outputs {
+    pub const WIN_ODDS: usize = 4;
+    pub const LOSS_ODDS: usize = 5;
+
+    /// The natural logarithm of the positions in the tree that proves `claim`, if it is true.
+    ///
+    /// It grows as the square of its output, so that small proofs are told apart best.
+    #[inline(always)]
+    pub fn size(&self, claim: Claim) -> f32 {
+        let root = (self.0[claim as usize] + 3.5).max(2.0);
+        (root * root - 4.0).min(LARGEST_SIZE)
+    }
+
+    /// The output that stands for `size`.
+    #[cfg(feature = "training")]
+    #[inline(always)]
+    pub fn of_size(size: f32) -> f32 {
+        (size + 4.0).sqrt() - 3.5
+    }
+
+    /// The natural logarithm of the odds that `claim` is true.
+    #[inline(always)]
+    pub fn odds(&self, claim: Claim) -> f32 {
+        let output = match claim {
+            Claim::Wins => self.0[Self::WIN_ODDS],
+            Claim::DoesNotWin => -self.0[Self::WIN_ODDS],
+            Claim::DoesNotLose => -self.0[Self::LOSS_ODDS],
+            Claim::Loses => self.0[Self::LOSS_ODDS],
+        };
+        ODDS_SCALE * output
+    }
+}
 
 /// Its weights, which `data/english-network.bin` has in this order as little-endian numbers.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
+#[repr(C)]
 pub(super) struct Network {
-    pub first: [[f32; FIRST_LAYER]; INPUTS],
-    pub second: [[f32; SECOND_LAYER]; FIRST_LAYER],
-    pub second_bias: [f32; SECOND_LAYER],
-    pub last: [[f32; SECOND_LAYER]; 4],
+    /// A byte each, so that they stay in the processor's cache.
+    pub pairs: [[i8; FIRST_LAYER]; PAIR_INPUTS],
+    pub counts: [[i16; FIRST_LAYER]; COUNT_INPUTS],
+    pub head: Head,
 }
 
-/// What each layer makes of one position.
-#[cfg_attr(not(feature = "training"), expect(dead_code, reason = "only training looks inside"))]
-pub(super) struct Layers {
-    pub first: [f32; FIRST_LAYER],
-    pub second: [f32; SECOND_LAYER],
-    /// They may lie outside their range.
-    pub sizes: Sizes,
+/// The layers after the first.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Head {
+    pub second: [[f32; SECOND_LAYER]; FIRST_LAYER],
+    pub second_bias: [f32; SECOND_LAYER],
+    pub last: [[f32; OUTPUTS]; SECOND_LAYER],
+    pub last_bias: [f32; OUTPUTS],
 }
 
 impl Network {
@@ -42,42 +106,63 @@ impl Network {
         bytemuck::from_bytes(&BYTES.0)
     }
 
-    /// For a quiet position, given tables of `table_pieces`.
-    pub fn sizes(&self, board: &Board, table_pieces: usize) -> Sizes {
-        Cpu::detect().run(
+    /// For a quiet position. Every sum has a fixed order, so each processor gives the same numbers.
+    #[inline(always)]
+    pub fn outputs(&self, board: &Board, gaps: &Gaps) -> Outputs {
+        let inputs = Inputs::of(board, gaps);
+        // A sum that wraps, on a board full of pieces, is only a bad guess.
+        let mut sums = [0_i16; FIRST_LAYER];
+        inputs.each_pair(
             #[inline(always)]
-            || self.layers(board, table_pieces).sizes.map(|size| size.clamp(0.0, NO_PROOF)),
-        )
+            |pair| add_whole(&mut sums, &self.pairs[pair]),
+        );
+        for count in inputs.counts {
+            add_whole(&mut sums, &self.counts[usize::from(count)]);
+        }
+        let mut first = [0.0; FIRST_LAYER];
+        for at in 0..FIRST_LAYER {
+            first[at] = f32::from(sums[at].max(0)) * UNIT;
+        }
+        self.head.outputs(&self.head.second_layer(&first))
+    }
+}
+
+impl Head {
+    #[inline(always)]
+    pub fn second_layer(&self, first: &[f32; FIRST_LAYER]) -> [f32; SECOND_LAYER] {
+        rectified(weighed(self.second_bias, &self.second, first))
     }
 
-    /// Every sum has a fixed order, so each processor gives the same numbers.
     #[inline(always)]
-    pub fn layers(&self, board: &Board, table_pieces: usize) -> Layers {
-        let mut first = [0.0; FIRST_LAYER];
-        for &input in Inputs::of(board, table_pieces).on() {
-            add(&mut first, &self.first[usize::from(input)], 1.0);
-        }
-        let first = rectified(first);
-        // Four sums, so that no addition waits for the one before.
-        let mut second = self.second_bias;
-        let [mut b, mut c, mut d] = [[0.0; SECOND_LAYER]; 3];
-        for (weights, values) in self.second.as_chunks::<4>().0.iter().zip(first.as_chunks::<4>().0) {
-            add(&mut second, &weights[0], values[0]);
-            add(&mut b, &weights[1], values[1]);
-            add(&mut c, &weights[2], values[2]);
-            add(&mut d, &weights[3], values[3]);
-        }
-        for sums in [&b, &c, &d] {
-            add(&mut second, sums, 1.0);
-        }
-        let second = rectified(second);
-        // Otherwise the compiler vectorises across the sizes, and so takes the sums above apart.
-        let second = std::hint::black_box(second);
-        let mut sizes = [0.0; 4];
-        for (size, weights) in sizes.iter_mut().zip(&self.last) {
-            *size = (1.0 + dot(weights, &second)) * (NO_PROOF / 2.0);
-        }
-        Layers { first, second, sizes }
+    pub fn outputs(&self, second: &[f32; SECOND_LAYER]) -> Outputs {
+        Outputs(weighed(self.last_bias, &self.last, second))
+    }
+}
+
+/// The `bias`, and each row of `weights` times its value.
+#[inline(always)]
+fn weighed<const N: usize, const ROWS: usize>(
+    bias: [f32; N],
+    weights: &[[f32; N]; ROWS],
+    values: &[f32; ROWS],
+) -> [f32; N] {
+    // Otherwise the compiler takes the vectors of the layer before apart.
+    let values = std::hint::black_box(values);
+    // Two sums, so that an addition need not wait for the one before.
+    let mut even = bias;
+    let mut odd = [0.0; N];
+    for (weights, values) in weights.as_chunks::<2>().0.iter().zip(values.as_chunks::<2>().0) {
+        add(&mut even, &weights[0], values[0]);
+        add(&mut odd, &weights[1], values[1]);
+    }
+    add(&mut even, &odd, 1.0);
+    even
+}
+
+#[inline(always)]
+fn add_whole(sums: &mut [i16; FIRST_LAYER], values: &[impl Copy + Into<i16>; FIRST_LAYER]) {
+    for at in 0..FIRST_LAYER {
+        sums[at] = sums[at].wrapping_add(values[at].into());
     }
 }
 
@@ -90,16 +175,7 @@ pub(super) fn add<const N: usize>(sums: &mut [f32; N], values: &[f32; N], times:
 }
 
 #[inline(always)]
-pub(super) fn dot(first: &[f32; SECOND_LAYER], second: &[f32; SECOND_LAYER]) -> f32 {
-    let mut sums = [0.0; 4];
-    for at in 0..SECOND_LAYER {
-        sums[at % 4] += first[at] * second[at];
-    }
-    (sums[0] + sums[2]) + (sums[1] + sums[3])
-}
-
-#[inline(always)]
-fn rectified<const N: usize>(mut values: [f32; N]) -> [f32; N] {
+pub(super) fn rectified<const N: usize>(mut values: [f32; N]) -> [f32; N] {
     for value in &mut values {
         *value = if *value > 0.0 { *value } else { 0.0 };
     }
@@ -110,33 +186,42 @@ fn rectified<const N: usize>(mut values: [f32; N]) -> [f32; N] {
 mod tests {
     use super::*;
     use crate::game::{Color, Position, Variant};
+    use crate::matrix::Cpu;
 
-    fn board(fen: &str) -> Board {
-        Board::new(&Position::from_fen(fen, Variant::English).unwrap(), Color::Black)
+    fn gaps_to(pieces: usize) -> Gaps {
+        Gaps::new(|own, foe| own + foe <= pieces)
+    }
+
+    fn outputs(fen: &str, table_pieces: usize) -> Outputs {
+        let board = Board::of(&Position::from_fen(fen, Variant::English).unwrap(), Color::Black);
+        Network::trained().outputs(&board, &gaps_to(table_pieces))
     }
 
     /// It fails if the inputs are changed and the weights are not trained again.
     #[test]
-    fn two_more_pieces_seem_to_win() {
-        let sizes = |fen| Network::trained().sizes(&board(fen), 6);
-        let [wins, does_not_win, does_not_lose, loses] = sizes("W:WK18,K19,K22,K23,K26:B4,K1,K5");
-        assert!(wins + 2.0 < does_not_win && does_not_lose + 2.0 < loses);
-        let [wins, does_not_win, does_not_lose, loses] = sizes("B:WK18,K19,K22,K23,K26:B4,K1,K5");
-        assert!(does_not_win + 2.0 < wins && loses + 2.0 < does_not_lose);
+    fn two_more_pieces_seem_to_win_and_larger_tables_to_shorten_the_proof() {
+        let ahead = outputs("W:WK18,K19,K22,K23,K26:B4,K1,K5", 6);
+        assert!(ahead.odds(Claim::Wins) > 2.0 && ahead.odds(Claim::Loses) < -2.0);
+        assert!(ahead.size(Claim::DoesNotLose) < ahead.size(Claim::Wins));
+        let behind = outputs("B:WK18,K19,K22,K23,K26:B4,K1,K5", 6);
+        assert!(behind.odds(Claim::Loses) > 2.0 && behind.odds(Claim::Wins) < -2.0);
+        let far = outputs("W:WK18,K19,K22,K23,K26:B4,K1,K5", 4);
+        assert!(far.size(Claim::Wins) > ahead.size(Claim::Wins));
     }
 
     #[test]
-    fn any_board_has_the_same_sizes_for_either_role_and_on_any_processor() {
+    fn any_board_has_the_same_outputs_for_either_role_and_on_any_processor() {
         let mut random = fastrand::Rng::with_seed(1);
+        let gaps = &gaps_to(6);
         for _ in 0..2000 {
             let occupied = random.u32(..) | random.u32(..) & random.u32(..);
-            let defenders = occupied & random.u32(..);
-            let board =
-                Board { defenders, attackers: occupied ^ defenders, kings: occupied, is_defending: true };
-            let table_pieces = random.usize(..=12);
-            let portable = Network::trained().layers(&board, table_pieces).sizes;
-            let sizes = Network::trained().sizes(&board.turned(), table_pieces);
-            assert_eq!(sizes, portable.map(|size| size.clamp(0.0, NO_PROOF)));
+            let own = occupied & random.u32(..);
+            let board = Board::new([own, occupied ^ own, occupied], true);
+            let outputs = Cpu::detect().run(
+                #[inline(always)]
+                || Network::trained().outputs(&board.turned(), gaps),
+            );
+            assert_eq!(outputs, Network::trained().outputs(&board, gaps));
         }
     }
 }

@@ -3,64 +3,87 @@
 use smallvec::SmallVec;
 
 use super::board::Board;
+use super::estimate::estimate;
+use super::gaps::Gaps;
+use super::history::History;
 use super::network::Network;
+use super::slot::Slot;
 use super::table::BoardTable;
-use crate::game::{Color, Outcome};
+use crate::matrix::Cpu;
 use crate::search::horizon::Horizon;
 use crate::search::proof_numbers::ProofNumbers;
-use crate::search::terrain::{CAPTURE_POSITIONS, Terrain};
+use crate::search::terrain::{CAPTURE_POSITIONS, Manner, Reply, Terrain};
 use crate::search::visitors::Visitors;
 use crate::store::TableError;
 
-/// A first number is the size that the network guesses, to this power. Branches of a proof meet, so it has far fewer
-/// positions than its tree.
-const SIZE_POWER: f32 = 0.55;
-const ATTACKING_SLACK: f32 = 1.7;
-const DEFENDING_SLACK: f32 = 1.35;
+/// Where the side to move seems to succeed, one move will do, and it pays to keep looking for the easiest.
+const CHOOSING: Manner = Manner { slack: 1.25, takes_easy_first: false };
+/// Otherwise all its moves need an answer. The proofs of the easy ones shorten those of the others.
+const ANSWERING: Manner = Manner { slack: 5.0, takes_easy_first: true };
 
 #[derive(Clone, Copy)]
 pub(in crate::search) struct BoardOracle<'a> {
     pub horizon: Horizon<'a>,
+    pub gaps: &'a Gaps,
     pub table: &'a BoardTable,
+    pub history: &'a History,
     pub visitors: &'a Visitors,
+    pub cpu: Cpu,
 }
 
-/// The result of a position without a capture, if the rules or the tables give it.
-pub(super) fn look_up(horizon: Horizon, board: &Board) -> Result<Option<Outcome>, TableError> {
-    if board.steps() == 0 {
-        return Ok(Some(Outcome::Loss));
-    }
-    if board.pieces() > horizon.table_pieces && board.foes() != 0 {
-        return Ok(None);
-    }
-    // A result does not depend on the colours, and this way the board need not be turned.
-    horizon.look_up(&board.position(Color::Black))
+/// Where a move leads, once the captures that leave no choice are made.
+#[derive(Clone, Copy)]
+struct End<'a> {
+    slot: Slot<'a>,
+    forced_plies: u16,
 }
 
-impl BoardOracle<'_> {
-    fn assess_within(&self, board: &Board, allowance: &mut usize) -> Result<ProofNumbers, TableError> {
-        if let Some(numbers) = self.table.get(board) {
-            return Ok(numbers);
-        }
-        let numbers = self.work_out(board, allowance)?;
-        self.table.put(board, numbers, 0);
-        Ok(numbers)
+impl<'a> BoardOracle<'a> {
+    /// It asks for the memory of the end's slot.
+    #[inline(always)]
+    fn end_of(&self, successor: &Board) -> End<'a> {
+        let (board, forced_plies) = successor.after_forced_captures();
+        End { slot: self.table.slot(board), forced_plies }
     }
 
-    fn work_out(&self, board: &Board, allowance: &mut usize) -> Result<ProofNumbers, TableError> {
-        if !board.must_capture() {
-            return Ok(self.leaf(board, look_up(self.horizon, board)?));
-        }
-        let successors = board.successors();
-        let Some(rest) = allowance.checked_sub(successors.len()) else {
-            return Ok(self.leaf(board, self.horizon.look_up(&board.position(Color::Black))?));
+    /// The numbers of the position that leads to `end`.
+    #[inline(always)]
+    fn assess_end(&self, end: &End, allowance: &mut usize) -> Result<ProofNumbers, TableError> {
+        let numbers = match end.slot.get() {
+            Some(numbers) => numbers,
+            None => self.work_out(&end.slot, allowance)?,
         };
-        *allowance = rest;
-        let mut replies = SmallVec::<[ProofNumbers; 8]>::new();
-        for next in &successors {
-            // The middle of an exchange is seldom met again.
-            let assess = if next.must_capture() { Self::work_out } else { Self::assess_within };
-            replies.push(assess(self, next, allowance)?);
+        Ok(numbers.earlier(end.forced_plies))
+    }
+
+    /// Fills a `slot` that is empty.
+    fn work_out(&self, slot: &Slot, allowance: &mut usize) -> Result<ProofNumbers, TableError> {
+        self.cpu.run(
+            #[inline(always)]
+            || {
+                let board = &slot.board;
+                let mut captures = SmallVec::<[End; 4]>::new();
+                if board.must_capture() {
+                    board.each_capture(&mut |next| captures.push(self.end_of(&next)));
+                }
+                let numbers = if (1..=*allowance).contains(&captures.len()) {
+                    *allowance -= captures.len();
+                    self.best_of(&captures, allowance)?
+                } else if captures.is_empty() && board.steps().count() == 0 {
+                    ProofNumbers::settled(false, 0)
+                } else {
+                    self.leaf(board)?
+                };
+                slot.put(numbers, 0);
+                Ok(numbers)
+            },
+        )
+    }
+
+    fn best_of(&self, ends: &[End], allowance: &mut usize) -> Result<ProofNumbers, TableError> {
+        let mut replies = SmallVec::<[ProofNumbers; 4]>::new();
+        for end in ends {
+            replies.push(self.assess_end(end, allowance)?);
             if replies[replies.len() - 1].verdict() == Some(false) {
                 break;
             }
@@ -68,17 +91,72 @@ impl BoardOracle<'_> {
         Ok(ProofNumbers::before(replies))
     }
 
-    /// The numbers of `board` by its result, if that is `known`, and otherwise by the network.
-    fn leaf(&self, board: &Board, known: Option<Outcome>) -> ProofNumbers {
-        if let Some(outcome) = known {
-            return ProofNumbers::of_outcome(outcome, !board.is_defending);
+    /// The numbers of `board` by the tables, or else by the network.
+    #[inline(always)]
+    fn leaf(&self, board: &Board) -> Result<ProofNumbers, TableError> {
+        if self.gaps.is_closed(board)
+            && let Some(known) = self.horizon.settle(&board.position(), !board.is_defending())?
+        {
+            return Ok(known);
         }
-        let [wins, does_not_win, does_not_lose, loses] =
-            Network::trained().sizes(board, self.horizon.table_pieces);
-        let [proof, disproof] =
-            if board.is_defending { [does_not_lose, loses] } else { [wins, does_not_win] };
-        ProofNumbers::open((SIZE_POWER * proof).exp(), (SIZE_POWER * disproof).exp())
+        let mut numbers = estimate(board, &Network::trained().outputs(board, self.gaps));
+        if numbers.disproof < numbers.proof {
+            numbers.disproof *= self.history.discount(board);
+        }
+        Ok(numbers)
     }
+
+    /// Those of every move, with any that leads to a capture first.
+    #[inline(always)]
+    fn push_ends(&self, board: &Board, ends: &mut SmallVec<[End<'a>; 24]>) {
+        if board.must_capture() {
+            return board.each_capture(&mut |next| ends.push(self.end_of(&next)));
+        }
+        let [risky, safe] = board.risky_and_safe_steps();
+        board.each_step(
+            risky,
+            #[inline(always)]
+            |next| ends.push(self.end_of(&next)),
+        );
+        board.each_step(
+            safe,
+            #[inline(always)]
+            |next| ends.push(End { slot: self.table.slot(next), forced_plies: 0 }),
+        );
+    }
+
+    #[inline(always)]
+    fn gather(&self, board: &Board, replies: &mut Vec<Reply<Board>>) -> Result<(), TableError> {
+        let mut ends = SmallVec::new();
+        self.push_ends(board, &mut ends);
+        let ends = ends.as_mut_slice();
+        // One move may settle it, so the quickest test comes first.
+        let mut unknown = 0;
+        for at in 0..ends.len() {
+            match ends[at].slot.get() {
+                Some(numbers) if push_reply(replies, &ends[at], numbers) => return Ok(()),
+                Some(_) => {}
+                None => {
+                    ends[unknown] = ends[at];
+                    unknown += 1;
+                }
+            }
+        }
+        for end in &ends[..unknown] {
+            if push_reply(replies, end, self.work_out(&end.slot, &mut { CAPTURE_POSITIONS })?) {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Adds the reply whose `end` has these `numbers`, and says whether its move succeeds.
+#[inline(always)]
+fn push_reply(replies: &mut Vec<Reply<Board>>, end: &End, numbers: ProofNumbers) -> bool {
+    let numbers = numbers.earlier(end.forced_plies);
+    replies.push(Reply { node: end.slot.board, forced_plies: end.forced_plies, numbers });
+    numbers.disproof == 0.0
 }
 
 impl Terrain for BoardOracle<'_> {
@@ -90,30 +168,37 @@ impl Terrain for BoardOracle<'_> {
     }
 
     fn is_attacking(&self, board: &Board) -> bool {
-        !board.is_defending
+        !board.is_defending()
     }
 
-    fn each_move(&self, board: &Board, mut visit: impl FnMut(Board)) {
-        for next in board.successors() {
-            self.table.prefetch(&next);
-            visit(next);
-        }
+    fn each_move(&self, board: &Board, visit: impl FnMut(Board)) {
+        board.each_successor(visit);
+    }
+
+    fn push_replies(&self, board: &Board, replies: &mut Vec<Reply<Board>>) -> Result<(), TableError> {
+        self.cpu.run(
+            #[inline(always)]
+            || self.gather(board, replies),
+        )
     }
 
     fn assess(&self, board: &Board) -> Result<ProofNumbers, TableError> {
-        self.assess_within(board, &mut { CAPTURE_POSITIONS })
+        self.assess_end(&self.end_of(board), &mut { CAPTURE_POSITIONS })
     }
 
     fn recall(&self, board: &Board) -> Option<ProofNumbers> {
-        self.table.get(board)
+        self.table.slot(*board).get()
     }
 
     fn record(&self, board: Board, numbers: ProofNumbers, work: u64) {
-        self.table.put(&board, numbers, work);
+        if numbers.verdict() == Some(false) {
+            self.history.note(&board);
+        }
+        self.table.slot(board).put(numbers, work);
     }
 
-    fn slack(&self, is_attacking: bool) -> f32 {
-        if is_attacking { ATTACKING_SLACK } else { DEFENDING_SLACK }
+    fn manner(&self, _: bool, needs_all: bool) -> Manner {
+        if needs_all { ANSWERING } else { CHOOSING }
     }
 
     fn visitors(&self) -> &Visitors {

@@ -1,128 +1,168 @@
 //! The games that the network learns from. It plays them itself, and labels each position by looking ahead.
 
 use fastrand::Rng;
+use smallvec::SmallVec;
 
+use super::guess::Guess;
 use crate::game::Outcome;
-use crate::search::english::board::{Board, TOP_ROW};
-use crate::search::english::network::{NO_PROOF, Network, Sizes};
-use crate::search::english::oracle::look_up;
+use crate::matrix::Cpu;
+use crate::probe::Extent;
+use crate::search::english::board::Board;
+use crate::search::english::features::Inputs;
+use crate::search::english::gaps::Gaps;
+use crate::search::english::network::{Claim, Network};
+use crate::search::english::squares::{SQUARES, TOP_ROW, square};
 use crate::search::horizon::Horizon;
 use crate::store::TableError;
 
-/// The pieces of the tables that a game searches into, and how many more it starts with. One of each is drawn.
-const TABLE_PIECES: [usize; 16] = [2, 4, 5, 6, 6, 6, 6, 6, 6, 7, 8, 8, 8, 8, 8, 8];
-const FURTHER_PIECES: [usize; 12] = [1, 2, 2, 2, 2, 2, 3, 4, 4, 6, 8, 12];
+/// The sets of tables that games search into, each with its share of the games.
+const TABLE_SETS: [(Extent, usize); 7] = [
+    (Extent { pieces: 2, per_side: 1 }, 1),
+    (Extent { pieces: 4, per_side: 3 }, 1),
+    (Extent { pieces: 5, per_side: 4 }, 1),
+    (Extent { pieces: 6, per_side: 5 }, 6),
+    (Extent { pieces: 7, per_side: 4 }, 1),
+    (Extent { pieces: 8, per_side: 4 }, 5),
+    (Extent { pieces: 8, per_side: 7 }, 3),
+];
+/// How many more pieces a game starts with. One is drawn.
+const FURTHER_PIECES: [usize; 14] = [1, 1, 2, 2, 2, 2, 2, 2, 2, 3, 4, 4, 6, 10];
 const MOST_PLIES: usize = 40;
 /// A crowded board may have no quiet square left.
 const MOST_TRIES: usize = 200;
-/// The share of moves that are random, and the noise in the choice of the others.
-const RANDOM_MOVES: f32 = 0.06;
-const NOISE: f32 = 0.7;
+const RANDOM_MOVES: f32 = 0.04;
+/// With a better chance than this, a side looks for its own proof. Otherwise it makes the other's large.
+const HOPE: f32 = 0.25;
+/// How much each of those aims counts beside the noise in a choice. A proof has all the loser's moves, so they vary more.
+const PROVING_WEIGHT: f32 = 1.6;
+const RESISTING_WEIGHT: f32 = 0.6;
 /// How much of the next position's label goes into a label. The rest is the network's guess at that position.
 const FORESIGHT: f32 = 0.85;
-/// No true claim is labelled as harder than this, so that it stands out from a false one.
-const HARDEST_PROOF: f32 = 0.8 * NO_PROOF;
 
 /// A quiet position, and what the network should say of it.
 pub(super) struct Example {
-    pub board: Board,
-    pub table_pieces: usize,
-    pub sizes: Sizes,
+    pub inputs: Inputs,
+    pub label: Guess,
 }
 
-/// Plays a game from a random position, and adds its examples. `truth` has all the tables.
-pub(super) fn play(
-    network: &Network,
-    truth: Horizon,
-    random: &mut Rng,
-    examples: &mut Vec<Example>,
-) -> Result<(), TableError> {
-    let table_pieces = TABLE_PIECES[random.usize(..TABLE_PIECES.len())];
-    let horizon = Horizon { table_pieces, ..truth };
-    let pieces = table_pieces + FURTHER_PIECES[random.usize(..FURTHER_PIECES.len())];
-    let mut board = quiet_board(random, pieces);
-    let mut turns = Vec::new();
-    while turns.len() < MOST_PLIES && (board.must_capture() || look_up(horizon, &board)?.is_none()) {
-        let successors = board.successors();
-        let replies = successors.iter().map(|next| guess(network, horizon, next));
-        let replies = replies.collect::<Result<Vec<_>, _>>()?;
-        let chosen = choose(random, &board, &replies);
-        turns.push((board, replies, chosen));
-        board = successors[chosen];
-    }
-    let mut next_label: Option<Sizes> = None;
-    for (board, mut replies, chosen) in turns.into_iter().rev() {
-        for (size, label) in replies[chosen].iter_mut().zip(next_label.into_iter().flatten()) {
-            *size += FORESIGHT * (label - *size);
+/// The pieces of a set of tables, and the gaps to it.
+pub(super) type TableSet = (usize, Gaps);
+
+/// Each of [`TABLE_SETS`], as often as its share.
+pub(super) fn table_sets() -> Vec<TableSet> {
+    let extents = TABLE_SETS.into_iter().flat_map(|(extent, share)| std::iter::repeat_n(extent, share));
+    let set = |Extent { pieces, per_side }| {
+        (pieces, Gaps::new(|own, foe| own + foe <= pieces && own.max(foe) <= per_side))
+    };
+    extents.map(set).collect()
+}
+
+pub(super) struct Player<'a> {
+    pub network: Box<Network>,
+    /// All the tables.
+    pub truth: Horizon<'a>,
+    pub table_sets: &'a [TableSet],
+}
+
+impl Player<'_> {
+    /// Plays a game from a random position, and adds its examples.
+    pub fn play(&self, random: &mut Rng, examples: &mut Vec<Example>) -> Result<(), TableError> {
+        let (table_pieces, gaps) = &self.table_sets[random.usize(..self.table_sets.len())];
+        let pieces = table_pieces + FURTHER_PIECES[random.usize(..FURTHER_PIECES.len())];
+        let mut board = quiet_board(random, pieces);
+        let mut turns = Vec::with_capacity(MOST_PLIES);
+        while turns.len() < MOST_PLIES
+            && (board.must_capture() || board.steps().count() > 0 && !gaps.is_closed(&board))
+        {
+            let successors = successors(&board);
+            let replies = self.guesses(&successors, gaps)?;
+            let chosen = choose(random, &board, &replies);
+            turns.push((board, replies, chosen));
+            board = successors[chosen];
         }
-        let mut sizes = before(&replies);
-        if !board.must_capture() {
-            if let Some(outcome) = look_up(truth, &board)? {
-                sizes = settled(outcome, sizes.map(|size| size.min(HARDEST_PROOF)));
+        let mut next_label = None;
+        for (board, mut replies, chosen) in turns.into_iter().rev() {
+            if let Some(next_label) = &next_label {
+                replies[chosen].approach(next_label, FORESIGHT);
             }
-            examples.push(Example { board, table_pieces, sizes });
+            let mut label = Guess::before(&replies);
+            if !board.must_capture() {
+                if let Some(outcome) = self.result(&board)? {
+                    label = label.knowing(outcome);
+                }
+                examples.push(Example { inputs: Inputs::of(&board, gaps), label });
+            }
+            next_label = Some(label);
         }
-        next_label = Some(sizes);
+        Ok(())
     }
-    Ok(())
+
+    fn result(&self, board: &Board) -> Result<Option<Outcome>, TableError> {
+        self.truth.look_up(&board.position())
+    }
+
+    fn guesses(&self, boards: &[Board], gaps: &Gaps) -> Result<Vec<Guess>, TableError> {
+        boards.iter().map(|board| self.guess(board, gaps)).collect()
+    }
+
+    /// What the network says of `board`, once captures are played out.
+    fn guess(&self, board: &Board, gaps: &Gaps) -> Result<Guess, TableError> {
+        if board.must_capture() {
+            return Ok(Guess::before(&self.guesses(&successors(board), gaps)?));
+        }
+        if board.steps().count() == 0 {
+            return Ok(Guess::settled(Outcome::Loss));
+        }
+        if gaps.is_closed(board)
+            && let Some(outcome) = self.result(board)?
+        {
+            return Ok(Guess::settled(outcome));
+        }
+        let outputs = Cpu::detect().run(
+            #[inline(always)]
+            || self.network.outputs(board, gaps),
+        );
+        Ok(Guess::of(&outputs))
+    }
+}
+
+fn successors(board: &Board) -> SmallVec<[Board; 16]> {
+    let mut successors = SmallVec::new();
+    board.each_successor(|next| successors.push(next));
+    successors
 }
 
 /// About as many pieces a side, and no capture for either. Games differ in their kings, and in how far men have come.
 fn quiet_board(random: &mut Rng, pieces: usize) -> Board {
     let king_share = [0.0, 0.15, 0.3, 0.5, 0.6][random.usize(..if pieces > 12 { 2 } else { 5 })];
     let homeward_draws = random.usize(1..=3);
-    let mut board = Board { defenders: 0, attackers: 0, kings: 0, is_defending: true };
+    let mut board = Board::new([0; 3], true);
     for _ in 0..MOST_TRIES {
         let is_king = random.f32() < king_share;
         let draws = if is_king { 1 } else { homeward_draws };
-        let square = 1 << (0..draws).fold(0, |nearest, _| random.u32(..32).max(nearest));
+        let square = square((0..draws).fold(0, |nearest, _| random.usize(..SQUARES).max(nearest)));
         let king = if is_king { square } else { square & TOP_ROW };
-        let fuller = Board { defenders: board.defenders | square, kings: board.kings | king, ..board };
-        let is_free = (board.defenders | board.attackers) & square == 0;
-        if is_free && !fuller.must_capture() && !fuller.passed().must_capture() {
-            board = fuller.turned();
+        let fuller = Board::new([board.own | square, board.foes, board.kings | king], true);
+        if board.empty() & square != 0 && !fuller.must_capture() && !fuller.passed().must_capture() {
+            board = fuller.passed().turned();
         }
         if board.pieces() == pieces {
             break;
         }
     }
-    Board { is_defending: random.bool(), ..board }
+    if random.bool() { board } else { board.passed() }
 }
 
 /// A move that a search would be likely to try.
-fn choose(random: &mut Rng, board: &Board, replies: &[Sizes]) -> usize {
+fn choose(random: &mut Rng, board: &Board, replies: &[Guess]) -> usize {
     if random.f32() < RANDOM_MOVES {
         return random.usize(..replies.len());
     }
-    let size = |&[_, does_not_win, _, loses]: &Sizes| if board.is_defending { does_not_win } else { loses };
-    let noisy = replies.iter().map(|reply| size(reply) + NOISE * (-random.f32().ln()).ln());
+    let aim = if board.is_defending() { Claim::DoesNotWin } else { Claim::Loses };
+    let has_hope = replies.iter().any(|reply| reply.chance(aim) > HOPE);
+    let cost = |reply: &Guess| {
+        if has_hope { PROVING_WEIGHT * reply.cost(aim) } else { -RESISTING_WEIGHT * reply.cost(aim.denial()) }
+    };
+    let noisy = replies.iter().map(|reply| cost(reply) + (-random.f32().ln()).ln());
     noisy.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(place, _)| place)
-}
-
-/// What the network says of `board`, once captures are played out.
-fn guess(network: &Network, horizon: Horizon, board: &Board) -> Result<Sizes, TableError> {
-    if board.must_capture() {
-        let successors = board.successors();
-        let replies = successors.iter().map(|next| guess(network, horizon, next));
-        return Ok(before(&replies.collect::<Result<Vec<_>, _>>()?));
-    }
-    Ok(match look_up(horizon, board)? {
-        Some(outcome) => settled(outcome, [0.0; 4]),
-        None => network.sizes(board, horizon.table_pieces),
-    })
-}
-
-/// `sizes` for the claims that `outcome` makes true.
-fn settled(outcome: Outcome, sizes: Sizes) -> Sizes {
-    let [wins, loses] = [Outcome::Win, Outcome::Loss].map(|claim| outcome == claim);
-    let claims = [wins, !wins, !loses, loses];
-    std::array::from_fn(|claim| if claims[claim] { sizes[claim] } else { NO_PROOF })
-}
-
-/// Those of a position whose moves lead to `replies`.
-fn before(replies: &[Sizes]) -> Sizes {
-    let of = |claim: usize| replies.iter().map(move |reply| reply[claim]);
-    let one = |claim| of(claim).fold(NO_PROOF, f32::min).exp();
-    let all = |claim| of(claim).map(f32::exp).sum::<f32>();
-    [one(3), all(2), one(1), all(0)].map(|positions| (1.0 + positions).ln().min(NO_PROOF))
 }

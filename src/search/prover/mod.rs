@@ -8,14 +8,19 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::hashing::KeyMap;
-use super::proof_numbers::ProofNumbers;
-use super::terrain::Terrain;
+use super::proof_numbers::{ProofNumbers, for_side_to_move};
+use super::terrain::{Reply, Terrain};
 use crate::store::TableError;
 
 /// The longest path, which bounds the stack.
 const MAX_DEPTH: usize = 300;
 /// A child's limits are at least this many times its numbers.
 const LEAST_ROOM: f32 = 1.01;
+/// A position seems to fail, and so to need an answer to all its moves, once its proof number is so many times its
+/// disproof number.
+const DOUBT: f32 = 3.0;
+/// Threads part only at such a position, where no work is wasted. Each adds so many times its cost to the move it is in.
+const CROWDING: f32 = 100.0;
 /// What a verdict depends on if it holds on every path.
 const NOTHING: usize = usize::MAX;
 
@@ -32,9 +37,11 @@ impl From<ProofNumbers> for Finding {
     }
 }
 
+/// A [`Reply`], and what the search has found of it.
 struct Child<T: Terrain> {
     node: T::Node,
     key: T::Key,
+    forced_plies: u16,
     finding: Finding,
 }
 
@@ -56,14 +63,24 @@ pub(super) struct Prover<'a, T: Terrain> {
     assumptions: Vec<Assumption<T::Key>>,
     /// Their places.
     assumed: KeyMap<T::Key, usize>,
-    /// Lists of children, kept for their allocations.
+    /// Lists that are kept for their allocations.
     spare: Vec<Vec<Child<T>>>,
+    replies: Vec<Reply<T::Node>>,
 }
 
 impl<'a, T: Terrain> Prover<'a, T> {
     pub fn new(terrain: T, stop: &'a AtomicBool) -> Self {
         let assumed = KeyMap::default();
-        Self { terrain, nodes: 0, stop, last_node: 0, assumptions: Vec::new(), assumed, spare: Vec::new() }
+        Self {
+            terrain,
+            nodes: 0,
+            stop,
+            last_node: 0,
+            assumptions: Vec::new(),
+            assumed,
+            spare: Vec::new(),
+            replies: Vec::new(),
+        }
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -80,13 +97,24 @@ impl<'a, T: Terrain> Prover<'a, T> {
         // An error may have left some.
         self.assumptions.clear();
         self.assumed.clear();
-        let root = Child { node: *node, key: self.terrain.key(node), finding: known.into() };
+        let root = Child { node: *node, key: self.terrain.key(node), forced_plies: 0, finding: known.into() };
         Ok(self.search(&root, [f32::INFINITY; 2], 0)?.numbers)
+    }
+
+    /// As [`Prover::search`], with the limits and the numbers of the position before the forced plies.
+    fn search_child(
+        &mut self,
+        child: &Child<T>,
+        limits: [f32; 2],
+        depth: usize,
+    ) -> Result<Finding, TableError> {
+        let found = self.search(child, for_side_to_move(limits, child.forced_plies), depth)?;
+        Ok(Finding { numbers: found.numbers.earlier(child.forced_plies), ..found })
     }
 
     /// Searches until the proof or disproof number reaches its limit.
     fn search(&mut self, this: &Child<T>, limits: [f32; 2], depth: usize) -> Result<Finding, TableError> {
-        let Child { node, key, finding } = *this;
+        let Child { node, key, forced_plies, finding } = *this;
         let is_attacking = self.terrain.is_attacking(&node);
         if let Some(known) = self.terrain.recall(&key).filter(|known| known.verdict().is_some()) {
             return Ok(known.into());
@@ -100,7 +128,14 @@ impl<'a, T: Terrain> Prover<'a, T> {
             return Ok(ProofNumbers::HOPELESS.into());
         }
         let place = self.assumptions.len();
-        self.assumptions.push(Assumption { key, is_attacking, numbers: finding.numbers, work: 0 });
+        let [proof, disproof] =
+            for_side_to_move([finding.numbers.proof, finding.numbers.disproof], forced_plies);
+        self.assumptions.push(Assumption {
+            key,
+            is_attacking,
+            numbers: ProofNumbers::open(proof, disproof),
+            work: 0,
+        });
         self.assumed.insert(key, place);
         let mut children = self.expand(&node, is_attacking)?;
         let numbers = self.search_children(&mut children, is_attacking, limits, depth)?;
@@ -132,18 +167,18 @@ impl<'a, T: Terrain> Prover<'a, T> {
             if numbers.verdict().is_some() || is_over_limit || is_spent || numbers.is_hopeless() {
                 return Ok(numbers);
             }
-            let (best, runner_up) = self.choose(children);
+            let (best, most_disproof) = self.choose(children, numbers, is_attacking);
             let others = children.iter().enumerate().filter(|&(index, _)| index != best);
             let share = disproof_limit - others.map(|(_, other)| other.finding.numbers.proof).sum::<f32>();
             let child = &children[best];
-            // Rounding, or a choice made to avoid another thread, must not leave the child without room.
             let now = child.finding.numbers;
-            let limits = [
-                share.max(now.proof * LEAST_ROOM),
-                proof_limit.min(runner_up * terrain.slack(is_attacking)).max(now.disproof * LEAST_ROOM),
-            ];
+            // A child that is past the limit already has no bearing on this position's proof number.
+            let most_disproof =
+                if now.disproof < proof_limit { most_disproof.min(proof_limit) } else { most_disproof };
+            // Rounding must not leave the child without room.
+            let limits = [share.max(now.proof * LEAST_ROOM), most_disproof.max(now.disproof * LEAST_ROOM)];
             children[best].finding =
-                terrain.visitors().visit(&child.key, || self.search(child, limits, depth + 1))?;
+                terrain.visitors().visit(&child.key, || self.search_child(child, limits, depth + 1))?;
         }
     }
 
@@ -168,37 +203,37 @@ impl<'a, T: Terrain> Prover<'a, T> {
     fn expand(&mut self, node: &T::Node, is_attacking: bool) -> Result<Vec<Child<T>>, TableError> {
         let mut children = self.spare.pop().unwrap_or_default();
         children.clear();
-        self.terrain.each_move(node, |node| {
-            children.push(Child {
-                node,
-                key: self.terrain.key(&node),
-                finding: ProofNumbers::HOPELESS.into(),
-            })
-        });
-        for at in 0..children.len() {
-            let child = &mut children[at];
-            let numbers = self.terrain.assess(&child.node)?;
-            let assumed = self.assumption(&child.key, !is_attacking).filter(|_| numbers.verdict().is_none());
-            child.finding = assumed.unwrap_or(numbers.into());
-            if numbers.verdict() == Some(false) {
-                children.truncate(at + 1);
-                break;
-            }
-        }
+        self.replies.clear();
+        self.terrain.push_replies(node, &mut self.replies)?;
+        children.extend(self.replies.iter().map(|&Reply { node, forced_plies, numbers }| {
+            let key = self.terrain.key(&node);
+            // No capture leads back to a position on the path.
+            let may_repeat = forced_plies == 0 && numbers.verdict().is_none();
+            let assumed = if may_repeat { self.assumption(&key, !is_attacking) } else { None };
+            Child { node, key, forced_plies, finding: assumed.unwrap_or(numbers.into()) }
+        }));
         Ok(children)
     }
 
-    /// The child that is easiest to refute, and the disproof number of the next. One that other threads are in
-    /// counts for more.
-    fn choose(&self, children: &[Child<T>]) -> (usize, f32) {
+    /// The child that costs least, and the disproof number at which the search should turn to the next.
+    fn choose(&self, children: &[Child<T>], numbers: ProofNumbers, is_attacking: bool) -> (usize, f32) {
+        let needs_all = numbers.proof > DOUBT * numbers.disproof;
+        let manner = self.terrain.manner(is_attacking, needs_all);
         let mut best = 0;
         let mut least = f32::INFINITY;
         let mut runner_up = f32::INFINITY;
-        for (index, child) in
-            children.iter().enumerate().filter(|(_, child)| child.finding.numbers.proof > 0.0)
-        {
-            let visitors = self.terrain.visitors().of(&child.key);
-            let cost = child.finding.numbers.disproof * (1.0 + f32::from(visitors));
+        for (index, child) in children.iter().enumerate() {
+            let ProofNumbers { proof, disproof, .. } = child.finding.numbers;
+            if proof == 0.0 {
+                continue;
+            }
+            let mut cost = disproof;
+            if manner.takes_easy_first {
+                cost *= proof.sqrt().sqrt();
+            }
+            if needs_all {
+                cost *= 1.0 + CROWDING * f32::from(self.terrain.visitors().of(&child.key));
+            }
             if cost < least {
                 best = index;
                 runner_up = least;
@@ -207,7 +242,7 @@ impl<'a, T: Terrain> Prover<'a, T> {
                 runner_up = runner_up.min(cost);
             }
         }
-        (best, runner_up)
+        (best, children[best].finding.numbers.disproof * (runner_up / least) * manner.slack)
     }
 }
 
@@ -219,107 +254,4 @@ fn dependency<T: Terrain>(children: &[Child<T>], is_attacking: bool) -> usize {
 }
 
 #[cfg(test)]
-mod tests {
-    use std::cell::RefCell;
-
-    use super::*;
-    use crate::search::hashing::mix;
-    use crate::search::visitors::Visitors;
-
-    const NODES: usize = 40;
-
-    #[derive(Clone, Copy, PartialEq, Eq)]
-    struct Key(usize);
-
-    impl std::hash::Hash for Key {
-        fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-            hasher.write_u64(mix(&[self.0 as u32]));
-        }
-    }
-
-    /// A game that is full of cycles. The attacker moves from even nodes, and a side without a move has lost.
-    struct Maze {
-        moves: Vec<Vec<usize>>,
-        known: RefCell<Vec<ProofNumbers>>,
-        visitors: Visitors,
-    }
-
-    impl Terrain for &Maze {
-        type Node = usize;
-        type Key = Key;
-
-        fn key(&self, &node: &usize) -> Key {
-            Key(node)
-        }
-
-        fn is_attacking(&self, node: &usize) -> bool {
-            node.is_multiple_of(2)
-        }
-
-        fn each_move(&self, &node: &usize, visit: impl FnMut(usize)) {
-            self.moves[node].iter().copied().for_each(visit);
-        }
-
-        fn assess(&self, &node: &usize) -> Result<ProofNumbers, TableError> {
-            Ok(self.known.borrow()[node])
-        }
-
-        fn recall(&self, key: &Key) -> Option<ProofNumbers> {
-            Some(self.known.borrow()[key.0])
-        }
-
-        fn record(&self, key: Key, numbers: ProofNumbers, _: u64) {
-            self.known.borrow_mut()[key.0] = numbers;
-        }
-
-        fn slack(&self, _: bool) -> f32 {
-            1.5
-        }
-
-        fn visitors(&self) -> &Visitors {
-            &self.visitors
-        }
-    }
-
-    impl Maze {
-        fn new(random: &mut fastrand::Rng) -> Self {
-            let moves = |node: usize| {
-                let count = if random.u8(..12) == 0 { 0 } else { random.usize(1..4) };
-                (0..count).map(|_| 2 * random.usize(..NODES / 2) + 1 - node % 2).collect()
-            };
-            let moves = (0..NODES).map(moves).collect();
-            let mut guess = || (6.0 * random.f32()).exp();
-            let known = (0..NODES).map(|_| ProofNumbers::open(guess(), guess())).collect();
-            Self { moves, known: RefCell::new(known), visitors: Visitors::new() }
-        }
-
-        /// By node, whether the attacker wins.
-        fn wins(&self) -> Vec<bool> {
-            let mut wins = vec![false; NODES];
-            for node in (0..NODES).cycle().take(NODES * NODES) {
-                let mut replies = self.moves[node].iter().map(|&next| wins[next]);
-                wins[node] =
-                    if node.is_multiple_of(2) { replies.any(|wins| wins) } else { replies.all(|wins| wins) };
-            }
-            wins
-        }
-    }
-
-    #[test]
-    fn only_truths_are_recorded_wherever_a_search_of_cycles_is_stopped() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let never = AtomicBool::new(false);
-        for _ in 0..500 {
-            let maze = &Maze::new(&mut random);
-            let wins = maze.wins();
-            let mut prover = Prover::new(maze, &never);
-            for _ in 0..10 {
-                prover.prove(&random.usize(..NODES), random.u64(1..30)).unwrap();
-            }
-            for (node, wins) in wins.into_iter().enumerate() {
-                let numbers = prover.prove(&node, 100_000).unwrap();
-                assert_eq!(numbers.attacker_wins(node.is_multiple_of(2)), Some(wins));
-            }
-        }
-    }
-}
+mod tests;
