@@ -156,7 +156,7 @@ impl<'a> BoardOracle<'a> {
 fn push_reply(replies: &mut Vec<Reply<Board>>, end: &End, numbers: ProofNumbers) -> bool {
     let numbers = numbers.earlier(end.forced_plies);
     replies.push(Reply { node: end.slot.board, forced_plies: end.forced_plies, numbers });
-    numbers.disproof == 0.0
+    numbers.verdict() == Some(false)
 }
 
 impl Terrain for BoardOracle<'_> {

@@ -62,8 +62,8 @@ impl BoardTable {
     }
 
     fn is_large_enough(&self) -> bool {
-        self.lines().len() as u64
-            >= (self.expected_nodes.load(Relaxed) / NODES_A_LINE).min(self.most_lines as u64)
+        let wanted_lines = self.expected_nodes.load(Relaxed) / NODES_A_LINE;
+        self.lines().len() as u64 >= wanted_lines.min(self.most_lines as u64)
     }
 
     /// Makes it as large as it should be, on up to so many `threads`.

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::hashing::KeyMap;
 use super::proof_numbers::{ProofNumbers, for_side_to_move};
-use super::terrain::{Reply, Terrain};
+use super::terrain::{Manner, Reply, Terrain};
 use crate::store::TableError;
 
 /// The longest path, which bounds the stack.
@@ -223,17 +223,11 @@ impl<'a, T: Terrain> Prover<'a, T> {
         let mut least = f32::INFINITY;
         let mut runner_up = f32::INFINITY;
         for (index, child) in children.iter().enumerate() {
-            let ProofNumbers { proof, disproof, .. } = child.finding.numbers;
-            if proof == 0.0 {
+            if child.finding.numbers.proof == 0.0 {
                 continue;
             }
-            let mut cost = disproof;
-            if manner.takes_easy_first {
-                cost *= proof.sqrt().sqrt();
-            }
-            if needs_all {
-                cost *= 1.0 + CROWDING * f32::from(self.terrain.visitors().of(&child.key));
-            }
+            let visitors = if needs_all { self.terrain.visitors().of(&child.key) } else { 0 };
+            let cost = cost(child.finding.numbers, manner, visitors);
             if cost < least {
                 best = index;
                 runner_up = least;
@@ -244,6 +238,14 @@ impl<'a, T: Terrain> Prover<'a, T> {
         }
         (best, children[best].finding.numbers.disproof * (runner_up / least) * manner.slack)
     }
+}
+
+/// That of a move whose reply has these `numbers`, and so many other threads below it. It is finite, so that some open move
+/// is always chosen.
+fn cost(numbers: ProofNumbers, manner: Manner, visitors: u8) -> f32 {
+    let difficulty = if manner.takes_easy_first { numbers.proof.sqrt().sqrt() } else { 1.0 };
+    let crowding = 1.0 + CROWDING * f32::from(visitors);
+    (numbers.disproof * difficulty * crowding).min(f32::MAX)
 }
 
 /// The earliest assumption that is needed by a position which holds, and has these `children`.

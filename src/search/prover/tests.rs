@@ -4,7 +4,6 @@ use std::cell::RefCell;
 
 use super::*;
 use crate::search::hashing::mix;
-use crate::search::terrain::Manner;
 use crate::search::visitors::Visitors;
 
 const NODES: usize = 40;
@@ -111,4 +110,9 @@ fn only_truths_are_recorded_wherever_a_search_of_cycles_is_stopped() {
             assert_eq!(numbers.attacker_wins(node.is_multiple_of(2)), Some(wins));
         }
     }
+}
+
+#[test]
+fn even_a_hopeless_move_that_is_full_of_threads_has_a_finite_cost() {
+    assert!(cost(ProofNumbers::HOPELESS, Manner { slack: 1.5, takes_easy_first: true }, u8::MAX).is_finite());
 }
