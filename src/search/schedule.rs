@@ -19,6 +19,8 @@ pub(super) struct Budget {
     pub began: Instant,
     pub deadline: Option<Instant>,
     pub last_node: u64,
+    /// Whether it was given a limit on nodes, and so must take the same course however slowly it runs.
+    pub is_repeatable: bool,
     pub nodes: u64,
 }
 
@@ -155,9 +157,9 @@ impl Workers<'_> {
             && !is_done(&state)
             && let Some(job) = state.next_job()
         {
-            let is_nearly_over = state.budget.is_nearly_over();
+            let may_grow = state.budget.is_repeatable || !state.budget.is_nearly_over();
             drop(state);
-            if !is_nearly_over {
+            if may_grow {
                 self.scheduler.knowledge.expect(job.nodes, self.scheduler.threads);
             }
             let question = self.questions[job.question];

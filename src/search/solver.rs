@@ -73,7 +73,14 @@ impl Limits {
     }
 
     fn budget(self, began: Instant) -> Budget {
-        Budget { began, deadline: began.checked_add(self.time), last_node: self.nodes, nodes: 0 }
+        let is_repeatable = self.nodes < u64::MAX;
+        Budget {
+            began,
+            is_repeatable,
+            deadline: began.checked_add(self.time),
+            last_node: self.nodes,
+            nodes: 0,
+        }
     }
 }
 

@@ -40,9 +40,8 @@ const _: () = assert!(COUNT_INPUTS <= 256, "each is named by a byte");
 impl Inputs {
     #[inline(always)]
     pub fn of(board: &Board, gaps: &Gaps) -> Self {
-        let turned = board.turned();
-        let Board { own, foes: foe, kings, .. } = *if board.is_defending() { board } else { &turned };
-        let board = Board::new([own, foe, kings], true);
+        let board = if board.is_defending() { *board } else { board.turned() };
+        let Board { own, foes: foe, kings, .. } = board;
         let mut inputs = Self { places: [0; _], pieces: board.pieces(), counts: [0; _] };
         let by_kind = |set: u32| u128::from(set & !kings) | u128::from(set & kings) << 32;
         let mut places = by_kind(own) | by_kind(foe) << 64;
