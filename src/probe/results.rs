@@ -1,7 +1,7 @@
 //! The ways to ask for a result.
 
 use super::Tables;
-use super::lookup::with_lookup;
+use super::lookup::{ALL_RESULTS, Window, with_lookup};
 use super::overlap::GROUP;
 use crate::game::{Outcome, Position};
 use crate::store::{Access, Metric, TableError};
@@ -20,27 +20,32 @@ impl Tables {
     /// The result of `position` in `metric`, which has results.
     #[inline(always)]
     pub(crate) fn result(&self, position: &Position, metric: Metric) -> Result<Outcome, TableError> {
+        self.result_within(position, metric, ALL_RESULTS)
+    }
+
+    #[inline(always)]
+    fn result_within(
+        &self,
+        position: &Position,
+        metric: Metric,
+        window: Window,
+    ) -> Result<Outcome, TableError> {
         self.check_variant(position)?;
         self.attempt(
             #[inline(always)]
-            |guard| with_lookup!(self, metric, Access::Disk, guard, lookup => lookup.result(position)),
+            |guard| {
+                with_lookup!(self, metric, Access::Disk, guard, lookup => {
+                    lookup.within(&self.shifts.spread(position), window)
+                })
+            },
         )
     }
 
     /// Whether the side to move gets more than `floor`, which is quicker to tell than its result.
     #[cfg(feature = "build")]
     pub(crate) fn beats(&self, position: &Position, floor: Outcome) -> Result<bool, TableError> {
-        self.check_variant(position)?;
         let window = [floor, if floor == Outcome::Loss { Outcome::Draw } else { Outcome::Win }];
-        let result = self.attempt(
-            #[inline(always)]
-            |guard| {
-                with_lookup!(self, Metric::Wld, Access::Disk, guard, lookup => {
-                    lookup.within(&self.shifts.spread(position), window)
-                })
-            },
-        );
-        Ok(result? > floor)
+        Ok(self.result_within(position, Metric::Wld, window)? > floor)
     }
 
     /// Like [`Tables::probe`], but `None` unless all that it needs is in memory, so that it never waits for the disk.

@@ -25,10 +25,13 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// Whether under a third of its time is left. More memory would then not repay the time that it takes to set up.
-    fn is_nearly_over(&self) -> bool {
-        let left = |deadline: Instant| deadline.saturating_duration_since(Instant::now());
-        self.deadline.is_some_and(|deadline| left(deadline) < self.began.elapsed() / 2)
+    fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// With under a third of the time left, more memory would not repay the time that it takes to set up.
+    fn lets_memory_grow(&self) -> bool {
+        self.is_repeatable || self.time_left().is_none_or(|left| left >= self.began.elapsed() / 2)
     }
 
     fn is_spent(&self) -> bool {
@@ -136,9 +139,7 @@ impl Workers<'_> {
         let _guard = StopGuard(self);
         loop {
             let state = self.state();
-            let left =
-                state.budget.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            let pause = left.map_or(REPORT_INTERVAL, |left| left.min(REPORT_INTERVAL));
+            let pause = state.budget.time_left().map_or(REPORT_INTERVAL, |left| left.min(REPORT_INTERVAL));
             let waited = self.ended.wait_timeout_while(state, pause, |state| !state.is_over);
             let (state, _) = waited.unwrap_or_else(PoisonError::into_inner);
             let is_over = state.is_over;
@@ -157,7 +158,7 @@ impl Workers<'_> {
             && !is_done(&state)
             && let Some(job) = state.next_job()
         {
-            let may_grow = state.budget.is_repeatable || !state.budget.is_nearly_over();
+            let may_grow = state.budget.lets_memory_grow();
             drop(state);
             if may_grow {
                 self.scheduler.knowledge.expect(job.nodes, self.scheduler.threads);

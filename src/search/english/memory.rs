@@ -15,7 +15,7 @@ use crate::search::visitors::Visitors;
 pub(in crate::search) struct Memory {
     /// The lock is for growing it.
     table: RwLock<BoardTable>,
-    /// Every search passes this first. Without it, a busy thread keeps one that waits to grow the table out for ever.
+    /// Every reader passes this first. Without it, a busy thread keeps one that waits to grow the table out for ever.
     gate: Mutex<()>,
     history: History,
     gaps: Gaps,
@@ -56,6 +56,7 @@ impl Memory {
         work: impl FnOnce(BoardOracle) -> R,
     ) -> R {
         let Self { history, gaps, .. } = self;
+        drop(self.gate.lock());
         let table = &self.table.read().unwrap_or_else(PoisonError::into_inner);
         work(BoardOracle { horizon, gaps, table, history, visitors, cpu: Cpu::detect() })
     }
