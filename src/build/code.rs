@@ -1,29 +1,26 @@
 //! Coding a solved unit in format 2, which starts with choosing what to leave out.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use crate::codec::distances::Trial;
 use crate::codec::huffman::{self, Cells, Encoder};
 use crate::codec::patches::{Patch, first_word};
 use crate::codec::{Coded, LeftOut, Order};
-use crate::index::Section;
 use crate::matrix::{BitMatrix, Simd};
 use crate::solver::captures::quiet_and_capturing;
-use crate::solver::needs::Rows;
 use crate::solver::ply::Escapes;
 use crate::solver::{Axes, Planes};
 use crate::store::{Metric, NewSection, Summary, TableError, Tally};
 
-/// Codes and counts the results of the `quiet` cells in `metric`. `fetch` gives the results of the successors, which are
-/// read if the balance leaves out its threats.
+/// Codes and counts the results of the `quiet` cells in `metric`. It asks for the `escapes` if the balance leaves out
+/// its threats.
 pub(super) fn results<S: Simd>(
     simd: S,
     axes: Axes,
     metric: Metric,
     planes: &Planes,
     quiet: &BitMatrix,
-    fetch: impl Fn(Section, Rows) -> Result<Arc<Planes>, TableError>,
+    escapes: impl FnOnce() -> Result<Escapes, TableError>,
 ) -> Result<NewSection, TableError> {
     let balance = axes.section.unit().balance;
     if axes.cutter.is_oversize(balance) {
@@ -31,7 +28,7 @@ pub(super) fn results<S: Simd>(
     }
     // One ply does not give the results under a move limit.
     let coded = if metric == Metric::Wld && axes.cutter.leaves_out_threats(balance) {
-        let escapes = Escapes::of(simd, axes, fetch)?;
+        let escapes = escapes()?;
         let not_won = &planes.not_won.transposed(simd);
         let [exact, capped] = &escapes.needed(quiet, not_won);
         let lost = &planes.lost.transposed(simd);

@@ -11,6 +11,7 @@ use crate::matrix::{BitMatrix, Pick, Simd, with_simd};
 use crate::sections::{Leaves, Sections};
 use crate::solver::captures::{Pass, quiet_and_capturing};
 use crate::solver::needs::Rows;
+use crate::solver::ply::Escapes;
 use crate::solver::results::{self, Player};
 use crate::solver::{Axes, AxisPair, Captures, InnerManMoves, Planes, QuietMoves, Values, dtc, dtw, folded};
 use crate::store::{Metric, NewSection, Summary, TableError, assemble};
@@ -183,8 +184,8 @@ impl<'a, S: Simd> Maker<'a, S> {
         solved: Vec<Planes>,
     ) -> Result<Vec<NewSection>, TableError> {
         // The moves keep their sections in memory, which leaving out threats reads again.
-        let (_moves, quiet): (Vec<_>, Vec<_>) =
-            players.into_iter().map(|player| (player.moves, player.captures.quiet)).unzip();
+        let players: Vec<_> =
+            players.into_iter().map(|player| (player.moves, player.captures.quiet)).collect();
         let keep = |(axes, planes): (&Axes, Planes)| self.sections.keep_solved(axes.section, metric, planes);
         let solved: Vec<Arc<Planes>> = self.sides.iter().zip(solved).map(keep).collect();
         let fetch = |section: Section, rows| match self.sides.iter().position(|axes| axes.section == section)
@@ -192,10 +193,12 @@ impl<'a, S: Simd> Maker<'a, S> {
             Some(side) => Ok(solved[side].clone()),
             None => self.sections.unthreatened_rows(section, rows),
         };
-        let code = |((&axes, quiet), planes): ((&Axes, BitMatrix), &Arc<Planes>)| {
-            code::results(self.simd, axes, metric, planes, &quiet, fetch)
-        };
+        let mut made = Vec::new();
         // One side at a time, since each takes several planes.
-        self.sides.iter().zip(quiet).zip(&solved).map(code).collect()
+        for ((&axes, (moves, quiet)), planes) in self.sides.iter().zip(players).zip(&solved) {
+            let escapes = || Escapes::of(self.simd, axes, &moves.lists, fetch);
+            made.push(code::results(self.simd, axes, metric, planes, &quiet, escapes)?);
+        }
+        Ok(made)
     }
 }

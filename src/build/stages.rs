@@ -26,13 +26,13 @@ pub fn each(
         let maker = Maker { simd, sections, digests: None, sides: pair.both_ways() };
         let captures = |side: usize| sections.captures(maker.sides[side], Metric::Wld);
         let players = maker.players(Metric::Wld, InnerManMoves::Steps, captures)?;
-        let fetch = |next, rows| sections.rows_of_planes((next, Metric::Wld), rows);
+        let escapes = || sections.escapes(pair.axes());
         let quiet = &players[0].captures.quiet;
         time("captures", &|| drop(black_box(captures(0))));
         time("seeding", &|| results::seed_all(simd, &players[0], &replies));
         time("king moves", &|| drop(black_box(results::solve(simd, &players))));
         time("transposes", &|| drop(black_box(quiet.transposed(simd))));
-        time("coding", &|| drop(black_box(code::results(simd, pair.axes(), Metric::Wld, &planes, quiet, fetch))));
+        time("coding", &|| drop(black_box(code::results(simd, pair.axes(), Metric::Wld, &planes, quiet, escapes))));
     });
     Ok(())
 }

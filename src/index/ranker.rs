@@ -27,7 +27,11 @@ static ONE_PIECE: [Counts; Square::COUNT] = {
 pub(crate) struct Ranker {
     men_below: Counts,
     kings_below: Counts,
+    /// By the place of a king in the order, from 1, and by its square: its share of the rank.
+    shares: [[u64; 128]; MOST_KINGS],
     men: SquareSet,
+    /// The kings that those are worked out for.
+    kings: usize,
     rank: u64,
     /// By king, in ascending order: its share of the rank.
     terms: [u64; MOST_KINGS],
@@ -35,6 +39,8 @@ pub(crate) struct Ranker {
     reordered: [[u64; 2]; MOST_KINGS],
     /// What the kings before each would lose if one more man stood below them.
     crowded: [u64; MOST_KINGS],
+    /// By the place in the order that the lifted king comes to, from 1: the shares of the others.
+    others: [u64; MOST_KINGS],
 }
 
 impl Ranker {
@@ -42,7 +48,10 @@ impl Ranker {
         Self {
             men_below: [0; 128],
             kings_below: [0; 128],
+            shares: [[0; 128]; MOST_KINGS],
             men: SquareSet::EMPTY,
+            kings: 0,
+            others: [0; MOST_KINGS],
             rank: 0,
             terms: [0; MOST_KINGS],
             reordered: [[0; 2]; MOST_KINGS],
@@ -57,6 +66,14 @@ impl Ranker {
             self.men = placement.men;
             self.men_below = [0; 128];
             placement.men.iter().for_each(|man| add(&mut self.men_below, man));
+            self.kings = 0;
+        }
+        while KINGS && self.kings < placement.kings.len() {
+            self.kings += 1;
+            for square in 0..Square::COUNT {
+                let slot = square - usize::from(self.men_below[square] % TAKEN);
+                self.shares[self.kings % MOST_KINGS][square] = choose(slot, self.kings);
+            }
         }
         let mut kings_below = self.men_below.map(|count| count & TAKEN);
         let mut rank = 0;
@@ -105,15 +122,24 @@ impl Ranker {
         self.kings_below[square.index() % 128] < TAKEN
     }
 
-    /// The rank once the `king`th king has moved to the empty square `to`, which is a higher one if `rises`.
+    /// Prepares for the moves of the `king`th of so many `kings`.
     #[inline(always)]
-    pub fn after_king_move(&self, king: usize, to: Square, rises: bool) -> u64 {
-        let below = self.kings_below(to);
-        let (first, end) = if rises { ((king + 1) % MOST_KINGS, below) } else { (below, king % MOST_KINGS) };
-        let passed =
-            self.reordered[end][usize::from(rises)].wrapping_sub(self.reordered[first][usize::from(rises)]);
-        let others = (self.rank - self.terms[king % MOST_KINGS]).wrapping_add(passed);
-        others + choose(self.slot(to), below + usize::from(!rises))
+    pub fn lift(&mut self, king: usize, kings: usize) {
+        let rest = self.rank - self.terms[king % MOST_KINGS];
+        for place in 0..kings {
+            let rises = place > king;
+            let [first, end] = if rises { [king + 1, place + 1] } else { [place, king] };
+            let passed = |king: usize| self.reordered[king % MOST_KINGS][usize::from(rises)];
+            self.others[(place + 1) % MOST_KINGS] =
+                rest.wrapping_add(passed(end)).wrapping_sub(passed(first));
+        }
+    }
+
+    /// The rank once the lifted king has moved to the empty square `to`, which is a higher one if `rises`.
+    #[inline(always)]
+    pub fn after_king_move(&self, to: Square, rises: bool) -> u64 {
+        let place = (self.kings_below(to) + usize::from(!rises)) % MOST_KINGS;
+        self.others[place] + self.shares[place][to.index() % 128]
     }
 
     /// The rank once a man has moved to the empty square `to`, uncrowned.
@@ -149,7 +175,8 @@ mod tests {
             for to in variant.board().all() - placement.pieces() {
                 for (king, from) in placement.kings.iter().enumerate() {
                     let after = placement.without(from).with_king(to);
-                    assert_eq!(ranker.after_king_move(king, to, to > from), ArmyIndex::king_rank(after));
+                    ranker.lift(king, placement.kings.len());
+                    assert_eq!(ranker.after_king_move(to, to > from), ArmyIndex::king_rank(after));
                 }
                 for from in placement.men.iter().filter(|&from| to < from) {
                     let after = placement.without(from).with_man(to);

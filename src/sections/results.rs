@@ -10,7 +10,7 @@ use crate::index::Section;
 use crate::matrix::{BitMatrix, Pick, with_simd};
 use crate::solver::captures::{Pass, quiet_and_capturing};
 use crate::solver::ply::{self, Escapes};
-use crate::solver::{Axes, AxisPair, Captures, Fetch, Planes, Values};
+use crate::solver::{Axes, AxisPair, Captures, Fetch, InnerManMoves, MoveLists, Planes, Values};
 use crate::store::{Metric, StoredSection, TableError};
 use crate::tactics::lanes::both_lanes;
 
@@ -135,8 +135,11 @@ impl Sections {
         Ok(with_simd!(self.kernel, simd => restore::planes(simd, axes, codes, captures)))
     }
 
-    fn escapes(&self, axes: Axes) -> Result<Escapes, TableError> {
-        with_simd!(self.kernel, simd => Escapes::of(simd, axes, |next, rows| self.unthreatened_rows(next, rows)))
+    /// What one ply says of the threatened cells of a section whose successors are all finished.
+    pub fn escapes(&self, axes: Axes) -> Result<Escapes, TableError> {
+        let moves = MoveLists::new(self.kernel, axes, InnerManMoves::Steps);
+        let fetch = |next, rows| self.unthreatened_rows(next, rows);
+        with_simd!(self.kernel, simd => Escapes::of(simd, axes, &moves, fetch))
     }
 
     /// As [`Sections::codes`] for the results that go with `metric`, with 0 in all cells that are not quiet.

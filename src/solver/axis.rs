@@ -122,10 +122,15 @@ impl Axis {
 
     /// The lanes of a segment. Both are counted from the axis's first.
     pub fn segment_lanes(&self, segment: usize) -> Range<usize> {
+        self.lanes_of(&(segment..segment + 1))
+    }
+
+    /// Likewise for several.
+    pub fn lanes_of(&self, segments: &Range<usize>) -> Range<usize> {
         let start = |segment: usize| {
             (self.index.first_lane(self.segments.start + segment as u64) - self.first_lane) as usize
         };
-        start(segment)..start(segment + 1)
+        start(segments.start)..start(segments.end)
     }
 
     /// Whether a man can move without leaving the segment.

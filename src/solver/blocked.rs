@@ -36,6 +36,8 @@ pub(super) fn find_blocked([own, foe]: [&Axis; 2], quiet: &BitMatrix, half: &mut
     for row in 0..half.rows.len() {
         let Some(reach) = squares_to_block(half.rows.start + row) else { continue };
         for strip in &mut half.strips {
+            strip.open.words_mut()[row * half.stride..][..half.stride].fill(0);
+            strip.open_rows[row / 64] |= 1 << (row % 64);
             let quiet = &quiet.row(half.rows.start + row)[half.columns.start / 64..][strip.words.clone()];
             for (word, quiet) in quiet.iter().enumerate() {
                 let blocked = quiet & !strip.leaving_any_empty(reach, half.stride, word);

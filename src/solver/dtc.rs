@@ -170,8 +170,8 @@ impl<S: Simd> DtcSolver<'_, S> {
 
         players[0].seed(simd, attack, segments[0], &quiet[0], &self.planes[sides[1]].lost);
         players[1].seed(simd, defence, segments[1], &quiet[1], &self.planes[sides[0]].not_won);
-        let attacker_steps = players[0].moves.steps(segments[0], || attack.open_rows());
-        let defender_steps = players[1].moves.steps(segments[1], || defence.open_rows());
+        let attacker_steps = players[0].moves.lists.steps(segments[0], || attack.open_rows());
+        let defender_steps = players[1].moves.lists.steps(segments[1], || defence.open_rows());
         for ply in 1..=self.limit {
             attack.pull(simd, &attacker_steps);
             defence.pull(simd, &defender_steps);

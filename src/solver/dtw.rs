@@ -93,7 +93,7 @@ impl<S: Simd> DtwSolver<'_, S> {
         let sources: Vec<_> =
             sources.iter().map(|(gains, word)| (&gains.groups()[*word..], gains.width())).collect();
         let scores = self.distances[player].grid.groups_mut();
-        let exits = moves.exits(segments[0]);
+        let exits = moves.lists.exits(segments[0]);
         simd.run(
             #[inline(always)]
             || {
@@ -128,7 +128,7 @@ impl<S: Simd> DtwSolver<'_, S> {
             let player = players[side];
             half.reset(simd, role, [player.moves.own, player.moves.foe], segments[side]);
             end = end.max(half.schedule(simd, &player.quiet, &self.distances[sides[side]].grid));
-            player.moves.steps(segments[side][0], || half.ever_open_rows())
+            player.moves.lists.steps(segments[side][0], || half.ever_open_rows())
         });
         for ply in 0..score::DRAW {
             // Losses are even and wins odd.

@@ -13,11 +13,12 @@ pub(crate) mod needs;
 pub(crate) mod ply;
 mod quiet_moves;
 pub(crate) mod results;
+mod step;
 mod tile;
 mod timed;
 mod values;
 
 pub(crate) use axis::{Axes, Axis, AxisPair};
 pub(crate) use move_lists::InnerManMoves;
-pub(crate) use quiet_moves::{QuietMoves, steps_are_kept};
+pub(crate) use quiet_moves::{MoveLists, QuietMoves, steps_are_kept};
 pub(crate) use values::{Captures, Fetch, Gains, Planes, Values, score};

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::axis::Axis;
+use super::step::{RowSteps, Step};
 use super::values::part_of;
 use crate::game::{Color, Direction, Square};
 use crate::index::{ArmyIndex, Crownings, Placement, Ranker};
@@ -42,39 +43,6 @@ impl<T> Lists<T> {
     }
 }
 
-/// A move that stays within its segment. The steps of a flying king along one diagonal are consecutive.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, packed)]
-pub(super) struct Step {
-    row: u32,
-    /// The square that it goes to, above a bit that is set for the first step along a diagonal.
-    way: u8,
-}
-
-impl Step {
-    #[inline(always)]
-    fn new(row: u32, to: Square, starts_ray: bool) -> Self {
-        Self { row, way: 2 * to.index() as u8 + u8::from(starts_ray) }
-    }
-
-    /// Counted from the segment's first.
-    #[inline(always)]
-    pub fn row(self) -> usize {
-        self.row as usize
-    }
-
-    /// The index of the square.
-    #[inline(always)]
-    pub fn to(self) -> usize {
-        usize::from(self.way / 2)
-    }
-
-    #[inline(always)]
-    pub fn starts_ray(self) -> bool {
-        self.way % 2 == 1
-    }
-}
-
 /// The steps of the rows of a segment.
 #[derive(Debug)]
 pub(super) struct Steps {
@@ -98,8 +66,7 @@ impl Steps {
     pub fn reordered(&self, rows: &[Option<u32>], places: &[Option<u32>]) -> Self {
         let steps_of =
             |row: &Option<u32>| row.map_or(&[][..], |row| self.of_band(row as usize / 64)(row as usize % 64));
-        let moved =
-            |step: &Step| Step { row: places[step.row()].expect("no step leads to padding"), ..*step };
+        let moved = |step: &Step| step.moved_to(places[step.row()].expect("no step leads to padding"));
         let list = |rows: &[Option<u32>]| {
             let mut lists = Lists::new(rows.len(), rows.iter().map(|row| steps_of(row).len()).sum());
             for row in rows {
@@ -243,51 +210,29 @@ impl Lister<'_> {
         let rules = self.own.variant.rules();
         let index = self.own.index;
         let lanes = self.own.segment_lanes(segment);
-        let (reach, most) =
-            if rules.flying_kings { (usize::MAX, 2 * rules.board.width() - 3) } else { (1, 4) };
+        let kings = usize::from(index.army().kings);
+        let most = kings * if rules.flying_kings { 2 * rules.board.width() - 3 } else { 4 };
         let rows: usize = needed.iter().map(|rows| rows.count_ones() as usize).sum();
-        let mut steps = Lists::new(64 * needed.len(), rows * most * usize::from(index.army().kings));
+        let mut steps = Lists::new(64 * needed.len(), rows * most);
         let placements = &self.own.placements[lanes.clone()];
         let men_stay = self.own.segment_mixes_tempos(segment);
-        let mut ranker = Ranker::new();
+        let mut of_row = RowSteps::new(self.own);
         for (band, &rows) in needed.iter().enumerate() {
             for row in ones(rows).map(|bit| band * 64 + bit) {
                 steps.starts.resize(row + 1, steps.items.len() as u32);
                 let row = 64 * BLOCK_BANDS * block + row;
-                let first_step = steps.items.len();
-                let placement = placements[row];
-                ranker.set::<true, false>(placement);
-                let run = self.own.run(lanes.start + row);
-                let first_row = (row as u64 - ranker.rank() - index.run_offset(placement.kings, run)) as u32;
-                let free_kings = run.free_among(placement.kings);
-                for (king, from) in
-                    placement.kings.iter().enumerate().filter(|&(_, from)| free_kings.contains(from))
-                {
-                    for (way, rises) in Direction::ALL.into_iter().zip([false, false, true, true]) {
-                        let ray = rules.board.ray(from, way);
-                        let ray = &ray[..ray.len().min(reach)];
-                        let mut starts_ray = true;
-                        for &to in ray.iter().take_while(|&&to| ranker.is_empty(to)) {
-                            let mut row = first_row + ranker.after_king_move(king, to, rises) as u32;
-                            if index.has_runs() {
-                                let kings = placement.kings.without(from).with(to);
-                                row += index.run_offset(kings, run.after_move(from, to)) as u32;
-                            }
-                            steps.items.push(Step::new(row, to, std::mem::take(&mut starts_ray)));
-                        }
-                    }
-                }
+                of_row.list_kings(lanes.start, row);
                 if men_stay {
-                    self.man_moves(placement, |[_, to], after, crowns| {
+                    self.man_moves(placements[row], |[_, to], after, crowns| {
                         let row = (!crowns).then(|| self.step_row(&lanes, index.lane(after))).flatten();
-                        steps.items.extend(row.map(|row| Step::new(row, to, true)));
+                        row.inspect(|&row| of_row.push(Step::new(row, to, true)));
                     });
                 }
-                if let Some(&last) = steps.items[first_step..].last().filter(|_| !rules.flying_kings) {
-                    // Lists of one length cost a few loads more, and save a mispredicted branch each time.
-                    let end = first_step + most * usize::from(index.army().kings);
-                    steps.items.resize(end.max(steps.items.len()), last);
+                // Lists of one length cost a few loads more, and save a mispredicted branch each time.
+                while !rules.flying_kings && (1..most).contains(&of_row.all().len()) {
+                    of_row.push(of_row.all()[0]);
                 }
+                steps.items.extend_from_slice(of_row.all());
                 steps.end_row();
             }
         }

@@ -8,7 +8,7 @@ use super::axis::{Axes, Axis};
 use super::move_lists::{Exit, InnerManMoves, Lister, Lists, Steps};
 use super::needs::{self, Rows};
 use super::values::View;
-use crate::index::{Cutter, Section};
+use crate::index::{Cutter, Section, Slice};
 use crate::matrix::Kernel;
 use crate::store::TableError;
 
@@ -20,26 +20,18 @@ pub(crate) fn steps_are_kept(cutter: Cutter, section: Section) -> bool {
     !is_small || section.slice.mover.men == 0
 }
 
-/// The quiet moves of one side of a unit, and the sections that they lead to.
-pub(crate) struct QuietMoves<'a, T> {
-    pub own: &'a Axis,
-    pub foe: &'a Axis,
+/// The quiet moves of one side of a unit.
+pub(crate) struct MoveLists<'a> {
     lister: Lister<'a>,
-    /// Without a new king, and with one.
-    views: [Option<View<T>>; 2],
     exits: Vec<Lists<Exit>>,
+    /// By [`Exit::source`]: its slice and the part of its rows, if an exit leads there.
+    reached: Vec<Option<(Slice, u64)>>,
     /// Empty unless they are [`kept`](steps_are_kept).
     steps: Vec<Arc<Steps>>,
 }
 
-impl<'a, T: Send + Sync> QuietMoves<'a, T> {
-    /// `fetch` gives the values of other units.
-    pub fn new(
-        kernel: Kernel,
-        Axes { cutter, section, own, foe }: Axes<'a>,
-        inner: InnerManMoves,
-        fetch: impl Fn(Section, Rows) -> Result<Arc<T>, TableError>,
-    ) -> Result<Self, TableError> {
+impl<'a> MoveLists<'a> {
+    pub fn new(kernel: Kernel, Axes { cutter, section, own, .. }: Axes<'a>, inner: InnerManMoves) -> Self {
         let windows = needs::of_man_moves(cutter, section);
         let parts =
             windows.each_ref().map(|window| window.as_ref().map_or(Vec::new(), |it| it.row_starts(cutter)));
@@ -54,25 +46,65 @@ impl<'a, T: Send + Sync> QuietMoves<'a, T> {
             .flat_map(|window| window.foe_parts.clone().map(|part| (window.slice, part)));
         let mut is_reached = vec![false; sources.clone().count()];
         exits.iter().flat_map(Lists::all).for_each(|exit| is_reached[exit.source as usize] = true);
-        let reached: Vec<_> =
-            sources.zip(is_reached).filter_map(|(source, is_reached)| is_reached.then_some(source)).collect();
-        let fetch = |needed: Section| {
-            let is_read = needed != section.reversed() && reached.contains(&(needed.slice, needed.foe_part));
-            is_read.then(|| fetch(needed, Rows::of(section, needed))).transpose()
-        };
-        let [same, crowned] = windows.map(|window| window.map(|window| View::fetch(cutter, &window, fetch)));
-        let views = [same.transpose()?, crowned.transpose()?];
-        let kept = if steps_are_kept(cutter, section) { own.segment_count() } else { 0 };
-        let all_rows = |segment| vec![!0; own.segment_lanes(segment).len() / 64];
-        let steps = (0..kept)
-            .into_par_iter()
-            .map(|segment| Arc::new(lister.steps(segment, &all_rows(segment))))
-            .collect();
-        Ok(Self { own, foe, lister, views, exits, steps })
+        let reached =
+            sources.zip(is_reached).map(|(source, is_reached)| is_reached.then_some(source)).collect();
+
+        let mut lists = Self { lister, exits, reached, steps: Vec::new() };
+        if steps_are_kept(cutter, section) {
+            lists.steps =
+                (0..own.segment_count()).into_par_iter().map(|segment| lists.all_steps(segment)).collect();
+        }
+        lists
     }
 
+    /// The [`Exit::source`] of `successor`, if an exit leads to its rows.
+    pub(super) fn source_of(&self, successor: Section) -> Option<u32> {
+        let source = Some((successor.slice, successor.foe_part));
+        self.reached.iter().position(|&reached| reached == source).map(|source| source as u32)
+    }
+
+    #[inline(always)]
     pub(super) fn exits(&self, segment: usize) -> &Lists<Exit> {
         &self.exits[segment]
+    }
+
+    /// The steps of `segment`, or at least of the rows that are set in `needed`.
+    pub(super) fn steps(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> Arc<Steps> {
+        self.steps.get(segment).cloned().unwrap_or_else(|| Arc::new(self.lister.steps(segment, &needed())))
+    }
+
+    pub(super) fn all_steps(&self, segment: usize) -> Arc<Steps> {
+        self.steps(segment, || vec![!0; self.lister.own.segment_lanes(segment).len() / 64])
+    }
+}
+
+/// The quiet moves of one side of a unit, and the sections that they lead to.
+pub(crate) struct QuietMoves<'a, T> {
+    pub own: &'a Axis,
+    pub foe: &'a Axis,
+    pub lists: MoveLists<'a>,
+    /// Without a new king, and with one.
+    views: [Option<View<T>>; 2],
+}
+
+impl<'a, T: Send + Sync> QuietMoves<'a, T> {
+    /// `fetch` gives the values of other units.
+    pub fn new(
+        kernel: Kernel,
+        axes: Axes<'a>,
+        inner: InnerManMoves,
+        fetch: impl Fn(Section, Rows) -> Result<Arc<T>, TableError>,
+    ) -> Result<Self, TableError> {
+        let Axes { cutter, section, own, foe } = axes;
+        let lists = MoveLists::new(kernel, axes, inner);
+        let fetch = |needed: Section| {
+            let is_read = needed != section.reversed() && lists.source_of(needed).is_some();
+            is_read.then(|| fetch(needed, Rows::of(section, needed))).transpose()
+        };
+        let windows = needs::of_man_moves(cutter, section);
+        let [same, crowned] = windows.map(|window| window.map(|window| View::fetch(cutter, &window, fetch)));
+        let views = [same.transpose()?, crowned.transpose()?];
+        Ok(Self { own, foe, lists, views })
     }
 
     /// The tables that exits lead to, each with the word in its rows at which the foe's lane `column` lies.
@@ -92,10 +124,5 @@ impl<'a, T: Send + Sync> QuietMoves<'a, T> {
             );
         }
         sources
-    }
-
-    /// The steps of `segment`, or at least of the rows that are set in `needed`.
-    pub(super) fn steps(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> Arc<Steps> {
-        self.steps.get(segment).cloned().unwrap_or_else(|| Arc::new(self.lister.steps(segment, &needed())))
     }
 }

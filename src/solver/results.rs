@@ -36,7 +36,7 @@ impl Player<'_> {
             if attacks { &planes.lost } else { &planes.not_won }
         });
         let decided = if attacks { &self.captures.won } else { &self.captures.lost };
-        half.seed(simd, &Seeds { quiet, decided, exits: self.moves.exits(segment), sources: &sources });
+        half.seed(simd, &Seeds { quiet, decided, exits: self.moves.lists.exits(segment), sources: &sources });
     }
 }
 
@@ -87,8 +87,8 @@ fn attack<S: Simd>(simd: S, attacker: &Player, defender: &Player) -> (BitMatrix,
         settle(
             simd,
             [&mut attack, &mut defence],
-            |half| attacker.moves.steps(segment, || half.open_rows()),
-            |half| defender.moves.steps(foe_segment, || half.open_rows()),
+            |half| attacker.moves.lists.steps(segment, || half.open_rows()),
+            |half| defender.moves.lists.steps(foe_segment, || half.open_rows()),
         );
         attack.store(simd, &mut lost, false);
         defence.store(simd, &mut not_won, false);

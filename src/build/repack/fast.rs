@@ -71,8 +71,8 @@ impl<S: Simd> Conversion<'_, S> {
     fn code_results(&self, stored: &StoredSection, axes: Axes) -> Result<Coded, BuildError> {
         let planes = self.sections.planes(axes.section, self.task.metric)?;
         let [quiet, _] = quiet_and_capturing(self.simd, axes.own, axes.foe);
-        let fetch = |next, rows| self.sections.unthreatened_rows(next, rows);
-        let made = code::results(self.simd, axes, self.task.metric, &planes, &quiet, fetch)?;
+        let escapes = || self.sections.escapes(axes);
+        let made = code::results(self.simd, axes, self.task.metric, &planes, &quiet, escapes)?;
         // The counts date from the build, so they check whatever was worked out from other files.
         self.require(made.summary.positions == stored.summary.positions)?;
         self.require(made.summary.losses.count == stored.summary.losses.count)?;

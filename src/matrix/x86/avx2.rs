@@ -41,6 +41,28 @@ impl Avx2 {
     }
 }
 
+/// Transposes the 8 by 8 bytes that the `rows` have in each of their words. That is three rounds of a transpose of
+/// bits, in under half the steps.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn transpose_bytes(mut rows: [__m256i; 8]) -> [__m256i; 8] {
+    macro_rules! interleave {
+        ($low:ident, $high:ident) => {
+            let before = rows;
+            for pair in 0..4 {
+                rows[pair] = $low(before[2 * pair], before[2 * pair + 1]);
+                rows[pair + 4] = $high(before[2 * pair], before[2 * pair + 1]);
+            }
+        };
+    }
+    interleave!(_mm256_unpacklo_epi8, _mm256_unpackhi_epi8);
+    interleave!(_mm256_unpacklo_epi16, _mm256_unpackhi_epi16);
+    interleave!(_mm256_unpacklo_epi32, _mm256_unpackhi_epi32);
+    interleave!(_mm256_unpacklo_epi64, _mm256_unpackhi_epi64);
+    // Each round has put the next bit of a row's number on top.
+    [rows[0], rows[4], rows[2], rows[6], rows[1], rows[5], rows[3], rows[7]]
+}
+
 impl Simd for Avx2 {
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
@@ -68,7 +90,16 @@ impl Simd for Avx2 {
                         halves[$number][half]
                     };
                 }
-                butterfly!(row, swap);
+                for first in 0..8 {
+                    let turned =
+                        transpose_bytes(std::array::from_fn(|eighth| cast(row!(8 * eighth + first))));
+                    for (eighth, words) in turned.into_iter().enumerate() {
+                        row!(8 * eighth + first) = cast(words);
+                    }
+                }
+                for eighth in 0..8 {
+                    butterfly!(row, swap, 8 * eighth, 4 2 1);
+                }
             }
         }
         // SAFETY: `self` proves AVX2.

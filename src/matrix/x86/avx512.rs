@@ -49,7 +49,12 @@ impl Simd for Avx512 {
                     band[$number]
                 };
             }
-            butterfly!(row, swap);
+            for first in 0..8 {
+                butterfly!(row, swap, first, 32 16 8);
+            }
+            for eighth in 0..8 {
+                butterfly!(row, swap, 8 * eighth, 4 2 1);
+            }
         }
         // SAFETY: `self` proves AVX-512.
         unsafe { enabled(band) }

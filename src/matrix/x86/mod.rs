@@ -1,19 +1,10 @@
 //! The AVX2 and AVX-512 kernels. A value of either type exists only if the processor has its instructions.
 
-/// Transposes the patches in the 64 vectors `$row!(0..64)`. `$swap` takes two vectors and a shift, and swaps the
-/// first's bits that are not in `low_columns` with the second's that are. Compilers turn plain code for this into
-/// gathers.
+/// Three of the six rounds that transpose the patches in the 64 vectors `$row!(0..64)`, on the eight that are `$near`
+/// apart from the `$first`. `$swap` takes two vectors and a shift, and swaps the first's bits that are not in
+/// `low_columns` with the second's that are. Compilers turn plain code for this into gathers.
 macro_rules! butterfly {
-    ($row:ident, $swap:ident) => {
-        // Eight rows stay in registers for three of the six rounds.
-        for first in 0..8 {
-            butterfly!(@rounds $row, $swap, first, 32 16 8);
-        }
-        for eighth in 0..8 {
-            butterfly!(@rounds $row, $swap, 8 * eighth, 4 2 1);
-        }
-    };
-    (@rounds $row:ident, $swap:ident, $first:expr, $far:literal $mid:literal $near:literal) => {
+    ($row:ident, $swap:ident, $first:expr, $far:literal $mid:literal $near:literal) => {
         let mut rows = [cast($row!($first)); 8];
         for (number, row) in rows.iter_mut().enumerate() {
             *row = cast($row!($first + number * $near));

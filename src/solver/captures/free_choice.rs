@@ -1,4 +1,5 @@
-//! Results where any capture may be chosen. The best of several is then an OR, so keys stay bits.
+//! Results where captures need no ranks, as if any might be chosen. The best of several is then an OR, so keys stay
+//! bits.
 
 use super::paths::BATCH_ROWS;
 use super::scoring::Scoring;
@@ -79,13 +80,14 @@ impl Scoring for FreeChoice {
         sheets: &mut [Self::Sheet],
         columns: Chunk<W>,
         _: u16,
-        (trail, first_word): (&mut Trail, usize),
+        (trail, step, first_word): (&mut Trail, usize, usize),
     ) {
         let [holds, wins] = planes_of::<W>(sheets);
         transpose_patches(simd, holds);
         transpose_patches(simd, wins);
         for (word, &columns) in columns.0.iter().enumerate() {
             trail.put_back(
+                step,
                 first_word + word,
                 columns,
                 #[inline(always)]

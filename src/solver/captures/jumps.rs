@@ -1,4 +1,4 @@
-//! Who may jump what, and where, as both methods of the pass ask it.
+//! Who may jump what, and where, as all methods of the pass ask it.
 
 use crate::game::{Kind, Rules};
 
@@ -12,7 +12,7 @@ pub(super) fn ways(rules: &Rules, kind: Kind) -> u8 {
 
 /// A bit for each that the board has.
 #[inline(always)]
-pub(super) fn all_ways(rules: &Rules) -> u8 {
+fn all_ways(rules: &Rules) -> u8 {
     if rules.board.has_straight_lines() { 0xFF } else { 0x0F }
 }
 

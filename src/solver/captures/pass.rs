@@ -1,22 +1,27 @@
-//! Sharing a section out among walks, and turning their keys back into its rows.
+//! Choosing between a sweep and walks, sharing a section out among walks, and turning their keys back into its rows.
 
 use std::mem::replace;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::attacks::{Attacks, RowContacts};
 use super::free_choice::FreeChoice;
 use super::intake::Intake;
-use super::masks::{Attacks, RowAttacks, quiet_and_capturing};
+use super::masks::quiet_and_capturing;
 use super::paths::BATCH_ROWS;
+use super::prey::Prey;
 use super::priorities::Priorities;
 use super::scoring::{DistanceKey, Distances, NARROW_PRIORITIES, ResultKey, Results, Scoring};
 use super::survivors::Survivors;
+use super::sweep::{Sweep, can_sweep, repays_a_sweep};
 use super::walk::{CaptureTree, Walk};
-use crate::index::{Cutter, Placement, Section};
+use crate::game::Crowning;
+use crate::index::{Army, Cutter, Placement, Section};
 use crate::matrix::{Aligned, BitMatrix, Chunk, Grid, Kernel, Portable, Simd, transpose_lanes, with_simd};
 use crate::solver::axis::{Axes, Axis};
 use crate::solver::blocked::blocked_side_wins;
+use crate::solver::needs;
 use crate::solver::values::{Captures, Fetch, Gains, Planes};
 use crate::store::TableError;
 
@@ -55,6 +60,7 @@ type Share<'m, T> = Vec<&'m mut [T]>;
 
 /// The cells of one walk.
 struct Area<'a> {
+    first_row: usize,
     placements: &'a [Placement],
     words: Range<usize>,
 }
@@ -80,7 +86,14 @@ impl<'a> Pass<'a> {
 
     /// The results of the captures.
     pub fn results(self, intake: Intake, fetch: impl Fetch<Planes>) -> Result<Captures, TableError> {
-        let of_rows = |own: &Axis| Ok(Pass { own, ..self }.ready(intake, &fetch)?.results(own));
+        let of_rows = |own: &Axis| {
+            let pass = Pass { own, ..self };
+            if pass.is_swept() {
+                pass.swept(intake, &fetch)
+            } else {
+                Ok(pass.ready(intake, &fetch)?.results(own))
+            }
+        };
         let bands = intake.bands(self.axes());
         if bands.len() == 1 {
             return of_rows(self.own);
@@ -96,6 +109,20 @@ impl<'a> Pass<'a> {
         Ok(all)
     }
 
+    fn is_swept(&self) -> bool {
+        repays_a_sweep(self.cutter.variant, self.section, self.own.lanes())
+            && can_sweep(self.own, self.section.slice.foe)
+    }
+
+    /// The results of the captures, by a sweep.
+    pub(super) fn swept(&self, intake: Intake, fetch: impl Fetch<Planes>) -> Result<Captures, TableError> {
+        let remainders = needs::of_captures(self.cutter, self.section);
+        let prey = Prey::all(self.axes(), &remainders, intake, fetch)?;
+        let armies: Vec<Army> = remainders.iter().map(|left| left.army).collect();
+        let sweep = Sweep::new([self.own, self.foe], &armies, &prey);
+        Ok(with_simd!(self.kernel, simd => sweep.results(simd, intake.sweepers())))
+    }
+
     fn results_from(&self, survivors: &[Survivors<Planes>]) -> Captures {
         if self.section.slice.foe.pieces() == 1 {
             // Every capture takes the last piece.
@@ -106,7 +133,7 @@ impl<'a> Pass<'a> {
             return Captures { quiet, won, lost };
         }
         let tree = self.tree(survivors);
-        if tree.priorities.are_equal() {
+        if tree.priorities.need_no_ranks() {
             with_simd!(self.kernel, simd => self.fill_free_results(simd, &tree))
         } else if tree.priorities.count() <= NARROW_PRIORITIES {
             with_simd!(self.kernel, simd => self.fill_results::<_, u8>(simd, &tree))
@@ -119,7 +146,7 @@ impl<'a> Pass<'a> {
     pub fn scores(&self, fetch: impl Fetch<Gains>) -> Result<(BitMatrix, Grid), TableError> {
         let survivors = Survivors::all(self.axes(), Intake::AMPLE, fetch)?;
         let tree = self.tree(&survivors);
-        Ok(if tree.priorities.are_equal() {
+        Ok(if tree.priorities.need_no_ranks() {
             with_simd!(self.kernel, simd => self.fill_scores::<_, u16>(simd, &tree))
         } else {
             with_simd!(self.kernel, simd => self.fill_scores::<_, u32>(simd, &tree))
@@ -130,7 +157,8 @@ impl<'a> Pass<'a> {
     fn stretch_words<V: Scoring>(&self) -> usize {
         let width = self.foe.width();
         let mut bytes = STRETCH_BYTES;
-        if self.cutter.variant.rules().flying_kings {
+        let rules = self.cutter.variant.rules();
+        if rules.flying_kings && (self.section.slice.mover.kings > 0 || rules.crowning == Crowning::AtOnce) {
             let further_victims = self.section.slice.foe.pieces().saturating_sub(2);
             bytes = (bytes << (2 * further_victims)).min(MOST_FLYING_STRETCH_BYTES);
         }
@@ -166,6 +194,7 @@ impl<'a> Pass<'a> {
         let words = self.stretch_words::<V>();
         let run = |walk: &mut Walk<S, V>, batch: usize, stretch: usize, output: O| {
             let area = Area {
+                first_row: batch * BATCH_ROWS,
                 placements: &self.own.placements[batch * BATCH_ROWS..][..BATCH_ROWS],
                 words: stretch * words..self.foe.width().min((stretch + 1) * words),
             };
@@ -206,22 +235,23 @@ impl<'a> Pass<'a> {
     }
 
     fn fill_free_results<S: Simd>(&self, simd: S, tree: &CaptureTree<Planes>) -> Captures {
-        let attacks = Attacks::new(self.foe);
+        let contacts =
+            RowContacts::new(simd, self.own.variant, &self.own.placements, self.section.slice.mover.pieces());
+        let mut attacks = Attacks::new(&contacts);
+        attacks.turn_to(simd, self.foe, 0..self.foe.width());
         self.fill_planes::<S, FreeChoice>(
             simd,
             tree,
             #[inline(always)]
             |area, keys, [mut quiet, mut won, mut lost]| {
                 let groups = FreeChoice::turn_into_rows(simd, keys);
-                let mut found = RowAttacks::default();
                 for (row, &placement) in area.placements.iter().enumerate() {
-                    attacks.find_own(placement, &mut found);
                     let outputs =
                         quiet[row].chunks_mut(8).zip(won[row].chunks_mut(8)).zip(lost[row].chunks_mut(8));
                     let groups = groups.iter_mut().zip(area.words.clone().step_by(8));
                     for (((quiet, won), lost), ([holds, wins], word)) in outputs.zip(groups) {
                         let legal = self.foe.legal_chunk(placement.pieces(), word);
-                        let [capturing, _] = found.chunks(word);
+                        let [capturing, _] = attacks.of(area.first_row + row, word / 8);
                         let [holds, wins] =
                             [holds, wins].map(|plane| replace(&mut plane[row % 64], Chunk::ZERO));
                         (legal & !capturing).store_first(quiet);

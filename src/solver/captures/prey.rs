@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use bitvec::vec::BitVec;
 
+use super::intake::Intake;
 use super::reach::Reach;
 use crate::index::{Cut, Cutter, Section};
 use crate::matrix::{Pick, ones};
-use crate::solver::needs::Window;
+use crate::solver::axis::Axes;
+use crate::solver::needs::{Remainder, Window};
 use crate::solver::values::{Fetch, View};
 use crate::store::TableError;
 
@@ -109,8 +111,26 @@ pub(super) struct Prey<T> {
 }
 
 impl<T> Prey<T> {
+    /// For each of the `remainders` of a section: the values once a capture ends there, without a new king and with
+    /// one.
+    pub fn all(
+        Axes { cutter, section, own, foe }: Axes,
+        remainders: &[Remainder],
+        intake: Intake,
+        fetch: impl Fetch<T>,
+    ) -> Result<Vec<[Option<Self>; 2]>, TableError> {
+        let reach = intake.picks(cutter, section).then(|| Reach::new(cutter, section, &own.placements, foe));
+        let prey = |window: &Option<Window>| {
+            window.as_ref().map(|window| Self::fetch(cutter, window, reach.as_ref(), &fetch)).transpose()
+        };
+        remainders
+            .iter()
+            .map(|left| Ok([prey(&left.destinations[0])?, prey(&left.destinations[1])?]))
+            .collect()
+    }
+
     /// With a `reach`, it asks `fetch` for only what is reached of each section.
-    pub fn fetch(
+    fn fetch(
         cutter: Cutter,
         window: &Window,
         reach: Option<&Reach>,
@@ -135,7 +155,7 @@ impl<T> Prey<T> {
 /// Some words of the table of what is left. It remembers the section that it read last.
 pub(super) struct Source<'a, T> {
     prey: &'a Prey<T>,
-    column_part: usize,
+    pub column_part: usize,
     pub word: usize,
     /// Those from `word` on that lie together.
     pub words: usize,
@@ -162,5 +182,11 @@ impl<'a, T> Source<'a, T> {
             self.table = view.section(part, self.column_part);
         }
         (self.table.expect("what captures reach is held"), rows.place(lane))
+    }
+
+    /// The row of `lane`, if that is in the section that it read last.
+    #[inline(always)]
+    pub fn row_nearby(&self, lane: u64) -> Option<usize> {
+        if self.lanes.contains(&lane) { Some(self.prey.rows.place(lane)) } else { None }
     }
 }

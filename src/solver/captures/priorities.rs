@@ -1,7 +1,7 @@
 //! The variant's choice of capture.
 
 use super::jumps::KINDS;
-use crate::game::{CaptureTally, Kind, Variant};
+use crate::game::{CaptureTally, Goal, Kind, Variant};
 use crate::index::Army;
 
 /// Small numbers that compare as the variant's priorities do.
@@ -13,6 +13,7 @@ pub(super) struct Priorities {
     of_any_length: [u16; 2],
     /// Whether a capture that goes on always outranks the same one cut short.
     pub prefer_longer: bool,
+    last_wins: bool,
 }
 
 impl Priorities {
@@ -54,6 +55,7 @@ impl Priorities {
             ranks,
             of_any_length: KINDS
                 .map(|by| u16::from(choice.priority(by, one) > choice.priority(Kind::Man, one))),
+            last_wins: variant.rules().goal != Goal::NoMove,
             prefer_longer: choice.priority(Kind::Man, one.and(Kind::Man)) > choice.priority(Kind::Man, one),
         }
     }
@@ -62,9 +64,10 @@ impl Priorities {
         self.ranks.iter().flatten().max().map_or(0, |&rank| usize::from(rank) + 1)
     }
 
-    /// Whether any capture may be chosen.
-    pub fn are_equal(&self) -> bool {
-        self.count() == 1 && !self.prefer_longer && self.of_any_length == [0; 2]
+    /// Whether the best capture is simply the one with the best value. That is so where any may be chosen, and where
+    /// the only longer one takes the last piece.
+    pub fn need_no_ranks(&self) -> bool {
+        self.bits() == 0
     }
 
     /// Whether it matters which kind of piece captures.
@@ -76,6 +79,19 @@ impl Priorities {
     #[inline(always)]
     pub fn last_rank(&self, by: Kind) -> u16 {
         if self.prefer_longer { u16::MAX } else { self.of_any_length[by as usize] }
+    }
+
+    /// As [`Priorities::last_rank`], but no higher than it has to be. A win needs no rank of its own to outrank the
+    /// others.
+    pub fn least_last_rank(&self, by: Kind) -> u16 {
+        let top = self.count().saturating_sub(self.last_wins.into());
+        if self.prefer_longer { top as u16 } else { self.last_rank(by) }
+    }
+
+    /// The bits that those and all other ranks take.
+    pub fn bits(&self) -> usize {
+        let last_ranks = KINDS.map(|by| usize::from(self.least_last_rank(by)) + 1);
+        last_ranks.into_iter().fold(self.count(), usize::max).next_power_of_two().ilog2() as usize
     }
 
     #[inline(always)]

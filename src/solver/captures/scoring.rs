@@ -43,14 +43,14 @@ pub(super) trait Scoring {
     );
 
     /// Raises the keys to the values of the `W` sheets under `rank`, in these `columns`, and clears the sheets. `way_back`
-    /// is the trail that leads to their columns, and the first word of those.
+    /// is the trail, its step that has their columns, and the first word of those.
     fn raise<S: Simd, const W: usize>(
         simd: S,
         keys: &mut [Self::Keys],
         sheets: &mut [Self::Sheet],
         columns: Chunk<W>,
         rank: u16,
-        way_back: (&mut Trail, usize),
+        way_back: (&mut Trail, usize, usize),
     );
 
     /// Gives `rows` the key of taking the last piece, which `wins` or else loses.
@@ -158,7 +158,7 @@ impl<K: ResultKey> Scoring for Results<K> {
         sheets: &mut [Self::Sheet],
         columns: Chunk<W>,
         rank: u16,
-        (trail, first_word): (&mut Trail, usize),
+        (trail, step, first_word): (&mut Trail, usize, usize),
     ) {
         let [any, high, low] = planes_of::<W>(sheets);
         let [any_words, high_words] = [&*any, &*high].map(|plane| bytemuck::cast_slice::<_, u64>(plane));
@@ -171,6 +171,7 @@ impl<K: ResultKey> Scoring for Results<K> {
         transpose_patches(simd, high);
         for (word, &columns) in columns.0.iter().enumerate() {
             trail.put_back(
+                step,
                 first_word + word,
                 columns,
                 #[inline(always)]
@@ -206,7 +207,7 @@ impl DistanceKey for u32 {
     }
 }
 
-/// For a game in which any capture may be chosen.
+/// Where captures need no ranks.
 impl DistanceKey for u16 {
     #[inline(always)]
     fn new(score: u16, _: u16) -> u16 {
@@ -267,7 +268,7 @@ impl<K: DistanceKey> Scoring for Distances<K> {
         sheets: &mut [Self::Sheet],
         columns: Chunk<W>,
         rank: u16,
-        (trail, first_word): (&mut Trail, usize),
+        (trail, step, first_word): (&mut Trail, usize, usize),
     ) {
         for (word, (sheet, columns)) in sheets.iter_mut().zip(columns.0).enumerate() {
             if columns == 0 {
@@ -275,6 +276,7 @@ impl<K: DistanceKey> Scoring for Distances<K> {
             }
             transpose_lanes(simd, sheet);
             trail.put_back(
+                step,
                 first_word + word,
                 columns,
                 #[inline(always)]

@@ -6,7 +6,6 @@ use rayon::prelude::*;
 
 use super::intake::Intake;
 use super::prey::Prey;
-use super::reach::Reach;
 use super::removals::Removals;
 use crate::game::{Kind, Square, SquareSet};
 use crate::index::Army;
@@ -36,12 +35,10 @@ pub(super) struct Survivors<'a, T> {
 
 impl<'a, T> Survivors<'a, T> {
     /// The levels of the captures of `section`, the whole army first.
-    pub fn all(
-        Axes { cutter, section, own, foe }: Axes<'a>,
-        intake: Intake,
-        fetch: impl Fetch<T>,
-    ) -> Result<Vec<Self>, TableError> {
+    pub fn all(axes: Axes<'a>, intake: Intake, fetch: impl Fetch<T>) -> Result<Vec<Self>, TableError> {
+        let Axes { cutter, section, foe, .. } = axes;
         let remainders = needs::of_captures(cutter, section);
+        let prey = Prey::all(axes, &remainders, intake, fetch)?;
         let smaller: Vec<Axis> = remainders[1..]
             .par_iter()
             .map(|left| Axis::new(cutter.variant, left.army, left.segments.clone()))
@@ -65,10 +62,9 @@ impl<'a, T> Survivors<'a, T> {
         let masks = [(Cow::Borrowed(&foe.empty), Cow::Borrowed(&foe.holding))]
             .into_iter()
             .chain(smaller.into_iter().map(|axis| (Cow::Owned(axis.empty), Cow::Owned(axis.holding))));
-        let reach = intake.picks(cutter, section).then(|| Reach::new(cutter, section, &own.placements, foe));
         let mut levels = Vec::new();
-        for (((left, after), first_lane), (empty, holding)) in
-            remainders.iter().zip(afters).zip(first_lanes).zip(masks)
+        for ((((left, after), first_lane), (empty, holding)), tables) in
+            remainders.iter().zip(afters).zip(first_lanes).zip(masks).zip(prey)
         {
             let after: [_; 2] = after.into();
             let squares = after.each_ref().map(|after| {
@@ -78,9 +74,6 @@ impl<'a, T> Survivors<'a, T> {
                     .map(|(index, _)| Square::from_index(index))
                     .collect()
             });
-            let prey = |window| Prey::fetch(cutter, window, reach.as_ref(), &fetch);
-            let [same, crowned] = &left.destinations;
-            let tables = [same.as_ref().map(prey).transpose()?, crowned.as_ref().map(prey).transpose()?];
             levels.push(Self { army: left.army, first_lane, empty, holding, after, squares, tables });
         }
         Ok(levels)

@@ -1,4 +1,4 @@
-//! What only large sets ask of the pass: wide keys, and picking from its inputs.
+//! What only large sets ask of the pass: wide keys, long captures, and picking from its inputs.
 //!
 //! Real tables of that size take too long to build. So the smaller slices get made-up results, and each position's
 //! captures are played out against the same results by the plain move generator.
@@ -10,11 +10,12 @@ use std::sync::Arc;
 use super::priorities::Priorities;
 use super::reach::Reach;
 use super::scoring::NARROW_PRIORITIES;
+use super::sweep::can_sweep;
 use super::{Intake, Pass, most_picked_cells};
 use crate::game::{Outcome, Position, Variant};
 use crate::index::{ArmyIndex, Cutter, Placement, Section, Slice};
 use crate::matrix::{BitMatrix, Kernel, Pick};
-use crate::solver::{Axes, AxisPair, Planes, Values};
+use crate::solver::{Axes, AxisPair, Captures, Fetch, Planes, Values};
 
 /// The made-up `lost` and `not_won` bits of the 64 columns from `64 * word`, in one row of `slice`.
 fn made_up_words(slice: Slice, row: u64, word: u64) -> [u64; 2] {
@@ -50,16 +51,16 @@ fn made_up_result(position: &Position) -> Outcome {
     }
 }
 
+fn made_up(cutter: Cutter) -> impl Fetch<Planes> {
+    move |smaller, pick: Option<Pick>| Ok(Arc::new(made_up_planes(cutter, smaller)).narrowed(pick))
+}
+
 /// Compares every position of `section`. Gives the number whose captures take five pieces.
 fn compare(cutter: Cutter, section: Section, intake: Intake) -> usize {
     let pair = AxisPair::new(cutter, section);
     let Axes { own, foe, .. } = pair.axes();
     let pass = Pass::new(Kernel::available().next().unwrap(), pair.axes());
-    let found = pass
-        .results(intake, |smaller, pick: Option<Pick>| {
-            Ok(Arc::new(made_up_planes(cutter, smaller)).narrowed(pick))
-        })
-        .unwrap();
+    let found = pass.results(intake, made_up(cutter)).unwrap();
 
     let mut wide = 0;
     let is_used = |(_, placement): &(usize, &Placement)| !placement.pieces().is_empty();
@@ -134,4 +135,33 @@ fn picked_inputs_hold_all_that_captures_reach_and_no_more_than_the_model_says() 
         }
     }
     assert!(cut_passes > 0);
+}
+
+#[test]
+fn sweeps_find_what_walks_do() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let kernels: Vec<Kernel> = Kernel::available().collect();
+    // A jumped piece first stands in a flying king's way at its fourth jump.
+    let materials = ["1K1Mv1K3M", "2Kv2K3M", "1K2Mv1K2M", "3Mv4M", "2K1Mv2M"];
+    let mut swept = 0;
+    for &variant in Variant::ALL.iter().filter(|variant| variant.rules().shares_tables_of.is_none()) {
+        let cutter = Cutter::fine(variant, 20);
+        for slice in materials.map(|material| material.parse::<Slice>().unwrap()) {
+            let [mover, foe] = cutter.cuts(slice).map(|cut| cut.parts());
+            let section = Section { slice, mover_part: random.u64(..mover), foe_part: random.u64(..foe) };
+            let pair = AxisPair::new(cutter, section);
+            if !can_sweep(pair.axes().own, slice.foe) {
+                continue;
+            }
+            let pass = Pass::new(random.choice(&kernels).copied().unwrap(), pair.axes());
+            let by_walks = pass.ready(Intake::LEAST, made_up(cutter)).unwrap().results(pair.axes().own);
+            let by_sweep = pass.swept(Intake::LEAST, made_up(cutter)).unwrap();
+            let words = |found: &Captures| {
+                [&found.quiet, &found.won, &found.lost].map(|plane| plane.words().to_vec())
+            };
+            assert!(words(&by_sweep) == words(&by_walks), "{variant} {section:?}");
+            swept += 1;
+        }
+    }
+    assert!(swept > 50);
 }

@@ -7,13 +7,15 @@ use crate::matrix::ones;
 
 /// One victim, or none yet.
 struct Step<'a> {
-    removals: Option<&'a Removals>,
+    /// The step before it, and how the victim left that one's columns.
+    origin: Option<(usize, &'a Removals)>,
     /// What it leaves, and where their places start.
     columns: Range<usize>,
     first_place: usize,
 }
 
-/// How each victim of a capture left the columns of a stretch. A *place* is a column counted from the stretch's first.
+/// How each victim of some captures left the columns of a stretch. A *place* is a column counted from the stretch's
+/// first. Steps are numbered from 0, which is the stretch itself.
 pub(super) struct Trail<'a> {
     steps: Vec<Step<'a>>,
     /// The place of each column of each step. With runs a column has several, which are looked up when wanted.
@@ -34,34 +36,38 @@ impl<'a> Trail<'a> {
             self.places.extend(0..columns.len() as u32);
         }
         self.steps.clear();
-        self.steps.push(Step { removals: None, columns, first_place: 0 });
+        self.steps.push(Step { origin: None, columns, first_place: 0 });
     }
 
-    /// Takes a victim, which leaves these `columns`.
+    /// Adds a step that takes a victim after the step `before`, and leaves these `columns`.
     #[inline(always)]
-    pub fn push(&mut self, removals: &'a Removals, columns: Range<usize>) {
+    pub fn push(&mut self, before: usize, removals: &'a Removals, columns: Range<usize>) {
         let first_place = self.places.len();
-        if let (false, Some(last)) = (self.has_runs, self.steps.last()) {
+        if !self.has_runs {
+            let last = &self.steps[before];
             let first = last.columns.start as u32;
             self.places.extend(removals.only_sources(&columns).iter().map(|source| source - first));
-            if last.removals.is_some() {
-                let (before, new) = self.places[last.first_place..].split_at_mut(last.columns.len());
-                new.iter_mut().for_each(|place| *place = before[*place as usize]);
+            if last.origin.is_some() {
+                let (earlier, new) = self.places.split_at_mut(first_place);
+                let earlier = &earlier[last.first_place..];
+                new.iter_mut().for_each(|place| *place = earlier[*place as usize]);
             }
         }
-        self.steps.push(Step { removals: Some(removals), columns, first_place });
+        self.steps.push(Step { origin: Some((before, removals)), columns, first_place });
     }
 
+    /// Forgets the steps from this one on.
     #[inline(always)]
-    pub fn pop(&mut self) {
-        self.steps.pop().inspect(|step| self.places.truncate(step.first_place));
+    pub fn truncate(&mut self, step: usize) {
+        self.steps.get(step).inspect(|step| self.places.truncate(step.first_place));
+        self.steps.truncate(step);
     }
 
-    /// Calls `visit`, which must be `#[inline(always)]`, with each set bit of `columns`, which are those of a `word`, and
-    /// each place that the captures make into that column.
+    /// Calls `visit`, which must be `#[inline(always)]`, with each set bit of `columns`, which are those of a `word` of
+    /// a `step`, and each place that the captures make into that column.
     #[inline(always)]
-    pub fn put_back(&mut self, word: usize, columns: u64, mut visit: impl FnMut(usize, usize)) {
-        let last = self.steps.last().expect("a trail is started");
+    pub fn put_back(&mut self, step: usize, word: usize, columns: u64, mut visit: impl FnMut(usize, usize)) {
+        let last = &self.steps[step];
         if !self.has_runs {
             let places = &self.places[last.first_place..];
             let first = (64 * word).wrapping_sub(last.columns.start);
@@ -72,7 +78,7 @@ impl<'a> Trail<'a> {
         }
         let kept = self.places.len();
         for bit in ones(columns) {
-            fan_out(&self.steps, 64 * word + bit, &mut self.places);
+            fan_out(&self.steps, step, 64 * word + bit, &mut self.places);
             for place in self.places.drain(kept..) {
                 visit(bit % 64, place as usize);
             }
@@ -80,14 +86,13 @@ impl<'a> Trail<'a> {
     }
 }
 
-/// Adds the places of a `column` of the last of the `steps` to `found`.
-fn fan_out(steps: &[Step], column: usize, found: &mut Vec<u32>) {
-    let [earlier @ .., last] = steps else { return };
-    let (Some(removals), Some(before)) = (last.removals, earlier.last()) else {
-        return found.push((column - last.columns.start) as u32);
+/// Adds the places of a `column` of a `step` to `found`.
+fn fan_out(steps: &[Step], step: usize, column: usize, found: &mut Vec<u32>) {
+    let Some((before, removals)) = steps[step].origin else {
+        return found.push((column - steps[step].columns.start) as u32);
     };
     let sources = removals.sources(column).iter().map(|&source| source as usize);
-    for source in sources.filter(|source| before.columns.contains(source)) {
-        fan_out(earlier, source, found);
+    for source in sources.filter(|source| steps[before].columns.contains(source)) {
+        fan_out(steps, before, source, found);
     }
 }

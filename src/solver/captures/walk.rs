@@ -25,15 +25,23 @@ pub(super) struct CaptureTree<'a, T> {
     pub survivors: &'a [Survivors<'a, T>],
 }
 
-/// The captures that have taken one sequence of victims.
-struct Node<'a, 'p, T> {
+/// The captures that have jumped one sequence of squares, with one kind of victim on each. All kinds share their paths.
+struct Node<'a, T> {
     survivors: &'a Survivors<'a, T>,
     /// Those of their columns that the stretch leads to.
     columns: Range<usize>,
-    paths: &'p [Path],
     sequence: usize,
     /// The kind of the last one.
     victim: Option<Kind>,
+    /// Whether a man may take them all.
+    men_may: bool,
+}
+
+/// A node whose captures end here.
+struct Stopping<'a, 'p, T> {
+    node: Node<'a, T>,
+    step: usize,
+    paths: &'p [Path],
 }
 
 pub(super) struct Walk<'a, S, V: Scoring> {
@@ -44,7 +52,9 @@ pub(super) struct Walk<'a, S, V: Scoring> {
     /// The sheets, and then the keys of each column of the stretch.
     memory: Words,
     columns: usize,
-    /// That of the current node.
+    /// The current nodes come last, after those that they came from. Each has the step of its own number in the
+    /// `trail`.
+    nodes: Vec<Node<'a, V::Table>>,
     trail: Trail<'a>,
     /// By row: the columns in which the current path must go on. It is 0 between paths.
     going_on: Aligned<[Chunk<WIDE>; BATCH_ROWS]>,
@@ -65,6 +75,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
             // With room to start on a cache line.
             memory: Words::zeroed(bytes / 8 + 8),
             columns,
+            nodes: Vec::new(),
             trail: Trail::new(tree.foe_has_runs),
             going_on: Aligned([Chunk::ZERO; BATCH_ROWS]),
             spare_lists: Vec::new(),
@@ -79,117 +90,138 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
         self.trail.start(64 * words.start..64 * words.end);
         self.columns = 64 * words.len().next_multiple_of(WIDE);
         let starts: Vec<Path> = self.batch.starts().collect();
+        self.nodes.clear();
+        self.nodes.push(Node {
+            survivors: &self.tree.survivors[0],
+            columns: 64 * words.start..64 * words.end,
+            sequence: Priorities::NO_SEQUENCE,
+            victim: None,
+            men_may: true,
+        });
         // A node has one priority.
         let apart = self.tree.priorities.depend_on_the_piece();
         for paths in starts.chunk_by(|first, second| !apart || first.piece == second.piece) {
-            let survivors = &self.tree.survivors[0];
-            let sequence = Priorities::NO_SEQUENCE;
-            let columns = 64 * words.start..64 * words.end;
-            self.visit(&Node { survivors, columns, paths, sequence, victim: None });
+            self.visit(0, paths);
         }
         split::<V>(&mut self.memory, self.columns).0
     }
 
+    /// Follows the `paths` of the nodes from the `first` on.
     #[inline(always)]
-    fn visit(&mut self, node: &Node<'a, '_, V::Table>) {
+    fn visit(&mut self, first: usize, paths: &[Path]) {
         self.simd.run(
             #[inline(always)]
             || {
-                if node.victim.is_some() {
-                    self.stop(node);
+                for step in first.max(1)..self.nodes.len() {
+                    let node = Node { columns: self.nodes[step].columns.clone(), ..self.nodes[step] };
+                    self.stop(&Stopping { node, step, paths });
                 }
-                if node.survivors.army.pieces() == 1 {
-                    self.take_the_last(node);
+                if self.nodes[first].survivors.army.pieces() == 1 {
+                    self.take_the_last(first, paths);
                 } else {
-                    self.take_another(node);
+                    self.take_another(first, paths);
                 }
             },
         );
     }
 
-    /// The paths of `node`, without those whose piece may not take its last victim.
     #[inline(always)]
-    fn paths<'p>(&self, node: &Node<'a, 'p, V::Table>) -> impl Iterator<Item = &'p Path> + use<'p, S, V> {
-        let men_may = node.victim.is_none_or(|victim| can_take(self.rules, Kind::Man, victim));
-        node.paths.iter().filter(move |path| men_may || path.jumper == Kind::King)
-    }
-
-    #[inline(always)]
-    fn take_another(&mut self, node: &Node<'a, '_, V::Table>) {
-        let survivors = node.survivors;
+    fn take_another(&mut self, first: usize, paths: &[Path]) {
+        let end = self.nodes.len();
         let mut lists = self.spare_lists.pop().unwrap_or_else(|| vec![Vec::new(); Square::COUNT]);
-        let targets = survivors.squares[0] | survivors.squares[1];
-        for path in self.paths(node) {
+        let squares = self.nodes[first..].iter().flat_map(|node| node.survivors.squares);
+        let targets = squares.fold(SquareSet::EMPTY, |all, squares| all | squares);
+        let mut reached = SquareSet::EMPTY;
+        for path in paths {
             self.batch.each_jump(
                 path,
                 #[inline(always)]
                 |target, next| {
                     if targets.contains(target) {
                         lists[target.index()].push(next);
+                        reached = reached.with(target);
                     }
                 },
             );
         }
-        for target in targets {
+        for target in reached {
+            (first..end).for_each(
+                #[inline(always)]
+                |step| self.take(step, target),
+            );
             let paths = &mut lists[target.index()];
-            if paths.is_empty() {
-                continue;
+            if self.nodes.len() > end {
+                let was_empty = self.batch.block(target);
+                self.visit(end, paths);
+                self.batch.unblock(target, was_empty);
+                self.nodes.truncate(end);
+                self.trail.truncate(end);
             }
-            let was_empty = self.batch.block(target);
-            for victim in
-                KINDS.into_iter().filter(|&victim| survivors.squares[victim as usize].contains(target))
-            {
-                let Some((left, removals)) = &survivors.after[victim as usize] else { continue };
-                let removals = &removals[target.index()];
-                let columns = removals.left_of(&node.columns);
-                if !columns.is_empty() {
-                    let survivors = &self.tree.survivors[*left];
-                    let sequence = Priorities::extend(node.sequence, victim);
-                    self.trail.push(removals, columns.clone());
-                    self.visit(&Node { survivors, columns, paths, sequence, victim: Some(victim) });
-                    self.trail.pop();
-                }
-            }
-            self.batch.unblock(target, was_empty);
             paths.clear();
         }
         self.spare_lists.push(lists);
     }
 
+    /// Adds the nodes that the one of this `step` makes by taking a piece on `target`.
+    #[inline(always)]
+    fn take(&mut self, step: usize, target: Square) {
+        let Node { survivors, sequence, men_may, .. } = self.nodes[step];
+        for victim in KINDS.into_iter().filter(|&victim| survivors.squares[victim as usize].contains(target))
+        {
+            let Some((left, removals)) = &survivors.after[victim as usize] else { continue };
+            let removals = &removals[target.index()];
+            let columns = removals.left_of(&self.nodes[step].columns);
+            if !columns.is_empty() {
+                self.trail.push(step, removals, columns.clone());
+                self.nodes.push(Node {
+                    survivors: &self.tree.survivors[*left],
+                    columns,
+                    sequence: Priorities::extend(sequence, victim),
+                    victim: Some(victim),
+                    men_may: men_may && can_take(self.rules, Kind::Man, victim),
+                });
+            }
+        }
+    }
+
     /// Takes the only piece that is left, whose lanes are simply its squares.
     #[inline(always)]
-    fn take_the_last(&mut self, node: &Node<'a, '_, V::Table>) {
+    fn take_the_last(&mut self, first: usize, paths: &[Path]) {
         let board = self.rules.board;
-        let victim = if node.survivors.army.men == 1 { Kind::Man } else { Kind::King };
-        let men_may = can_take(self.rules, Kind::Man, victim);
-        let mut rows = [0u64; Square::COUNT];
+        // By target and by the kind that jumps it.
+        let mut rows = [[0u64; 2]; Square::COUNT];
         let mut targets = SquareSet::EMPTY;
-        for path in self.paths(node) {
+        for path in paths {
             self.batch.each_jump(
                 path,
                 #[inline(always)]
                 |target, next| {
-                    if men_may || next.jumper == Kind::King {
-                        rows[target.index()] |= next.rows;
-                        targets = targets.with(target);
-                    }
+                    rows[target.index()][next.jumper as usize] |= next.rows;
+                    targets = targets.with(target);
                 },
             );
         }
-        // A man is never on its last row.
-        let first_square = usize::from(node.survivors.army.men) * board.width() / 2;
         let (keys, _) = split::<V>(&mut self.memory, self.columns);
         let simd = self.simd;
-        let rank = self.tree.priorities.last_rank(node.paths[0].piece);
+        let rank = self.tree.priorities.last_rank(paths[0].piece);
         let wins = self.rules.goal != Goal::NoMove;
-        for target in targets {
-            let column = board.turn_square(target).index().wrapping_sub(first_square);
-            if node.columns.contains(&column) {
+        for (step, node) in self.nodes.iter().enumerate().skip(first) {
+            let victim = if node.survivors.army.men == 1 { Kind::Man } else { Kind::King };
+            let men_may = node.men_may && can_take(self.rules, Kind::Man, victim);
+            // A man is never on its last row.
+            let first_square = usize::from(node.survivors.army.men) * board.width() / 2;
+            let columns = SquareSet::first(node.columns.end.min(board.squares()))
+                - SquareSet::first(node.columns.start);
+            for target in targets & board.turn_set(SquareSet(columns.0 << first_square) & board.all()) {
+                let column = board.turn_square(target).index() - first_square;
+                let [by_men, by_kings] = rows[target.index()];
+                let rows = if men_may { by_men | by_kings } else { by_kings };
                 self.trail.put_back(
+                    step,
                     column / 64,
                     1 << (column % 64),
                     #[inline(always)]
-                    |_, place| V::finish(simd, &mut keys[place], rows[target.index()], rank, wins),
+                    |_, place| V::finish(simd, &mut keys[place], rows, rank, wins),
                 );
             }
         }
@@ -197,7 +229,8 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
 
     /// Raises the keys to the values of the captures that end with the last victim of `node`.
     #[inline(always)]
-    fn stop(&mut self, node: &Node<'a, '_, V::Table>) {
+    fn stop(&mut self, stopping: &Stopping<'a, '_, V::Table>) {
+        let node = &stopping.node;
         let survivors = node.survivors;
         let mut word = node.columns.start / 64;
         let end = node.columns.end.div_ceil(64);
@@ -207,10 +240,10 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
                 survivors.tables.each_ref().map(|prey| prey.as_ref().map(|prey| Source::new(prey, lane)));
             let words = sources.iter().flatten().fold(end - word, |words, source| words.min(source.words));
             if words <= NARROW {
-                self.stop_words::<1>(node, word..word + 1, &mut sources);
+                self.stop_words::<1>(stopping, word..word + 1, &mut sources);
                 word += 1;
             } else {
-                self.stop_words::<WIDE>(node, word..word + words.min(WIDE), &mut sources);
+                self.stop_words::<WIDE>(stopping, word..word + words.min(WIDE), &mut sources);
                 word += words.min(WIDE);
             }
         }
@@ -220,7 +253,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
     #[inline(always)]
     fn stop_words<const W: usize>(
         &mut self,
-        node: &Node<'a, '_, V::Table>,
+        Stopping { node, step, paths }: &Stopping<'a, '_, V::Table>,
         words: Range<usize>,
         sources: &mut [Option<Source<'a, V::Table>>; 2],
     ) {
@@ -234,7 +267,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
         let stops_at_once = self.rules.stops_behind_king && node.victim == Some(Kind::King);
         let mut columns = Chunk::ZERO;
         let mut all_rows = 0;
-        for path in self.paths(node) {
+        for path in paths.iter().filter(|path| node.men_may || path.jumper == Kind::King) {
             let mut open = used;
             for square in path.crossed {
                 open = open & empty.chunk(square.index(), words.start);
@@ -270,18 +303,19 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
             }
             ones(hindered_rows).for_each(|row| self.going_on.0[row % BATCH_ROWS] = Chunk::ZERO);
         }
-        let rank = self.tree.priorities.rank(node.paths[0].piece, node.sequence);
-        self.raise(words.start, all_rows, columns, rank);
+        let rank = self.tree.priorities.rank(paths[0].piece, node.sequence);
+        self.raise([*step, words.start], all_rows, columns, rank);
     }
 
-    /// Raises the keys to the values under `rank` that the sheets have in these `rows` and `columns`, of the words from
-    /// `word` on. It clears the sheets.
+    /// Raises the keys to the values under `rank` that the sheets have in these `rows` and `columns`, of the words of a
+    /// `step` from `word` on. It clears the sheets.
     #[inline(always)]
-    fn raise<const W: usize>(&mut self, word: usize, rows: u64, columns: Chunk<W>, rank: u16) {
+    fn raise<const W: usize>(&mut self, [step, word]: [usize; 2], rows: u64, columns: Chunk<W>, rank: u16) {
         let (keys, sheets) = split::<V>(&mut self.memory, self.columns);
         if W == 1 && rows.count_ones() * columns.0[0].count_ones() <= V::FEW_CELLS {
             let sheet = &mut sheets[0];
             self.trail.put_back(
+                step,
                 word,
                 columns.0[0],
                 #[inline(always)]
@@ -294,7 +328,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
             );
             ones(rows).for_each(|row| V::clear(sheet, row % BATCH_ROWS));
         } else if rows != 0 {
-            V::raise(self.simd, keys, sheets, columns, rank, (&mut self.trail, word));
+            V::raise(self.simd, keys, sheets, columns, rank, (&mut self.trail, step, word));
         }
     }
 
@@ -303,7 +337,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
     #[inline(always)]
     fn find_going_on<const W: usize>(
         &mut self,
-        node: &Node<'a, '_, V::Table>,
+        node: &Node<'a, V::Table>,
         path: &Path,
         word: usize,
         open: &mut Chunk<W>,

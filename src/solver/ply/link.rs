@@ -90,16 +90,6 @@ impl<'a> Link<'a> {
         self.crownings.map_or(lanes.end - lanes.start, |crownings| crownings.rows(lanes)) as usize
     }
 
-    /// A tempo can span more parts than the section's men reach.
-    pub fn has_man_moves(&self) -> bool {
-        let placements = &self.axes.own.placements;
-        (0..placements.len()).filter(|&lane| !placements[lane].men.is_empty()).any(|lane| {
-            let mut has_move = false;
-            self.each_move(lane, |_| has_move = true);
-            has_move
-        })
-    }
-
     fn band_rows(&self) -> usize {
         BAND_WORDS.div_ceil(self.axes.foe.width())
     }

@@ -1,145 +1,148 @@
-//! What the moves into one successor find there, in the form that the search for escapes reads quickest.
+//! What the moves into one successor find there, worked out for one stretch of columns at a time.
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::link::Link;
-use crate::game::Square;
-use crate::index::Placement;
-use crate::matrix::{BitMatrix, Chunk, Simd, prefetch};
-use crate::solver::captures::{Attacks, RowAttacks};
+use crate::index::{MAX_PIECES, Placement};
+use crate::matrix::{Aligned, BitMatrix, Chunk, Simd, prefetch};
+use crate::solver::captures::{Attacks, RowContacts};
 use crate::solver::{Axes, Planes};
 
-/// A row reads more rows at once than the processor follows, so they are asked for this many chunks ahead.
-const PREFETCH_CHUNKS: usize = 2;
+/// The replies to a segment's kings take at most this much, so that they stay in the second-level cache.
+const SEGMENT_BYTES: usize = 384 << 10;
+/// But rows are read and written in pieces of at least this many chunks, and at most this many.
+const LEAST_CHUNKS: usize = 2;
+const MOST_CHUNKS: usize = 8;
+pub(crate) const MOST_STRETCH_COLUMNS: usize = 512 * MOST_CHUNKS;
+/// The rows of a stretch lie far apart in memory, so they are asked for this many ahead.
+pub(super) const PREFETCH_ROWS: usize = 4;
+/// Threads share out this many rows at a time.
+const BAND_ROWS: usize = 256;
 
-/// The cells that the moves of a [`Link`] reach.
+/// For 512 cells: those that are lost or threatened, and those that are neither won nor threatened. So an escape that
+/// wins is in both, and a move that is no escape only in the first.
+pub(super) type Reply = [Chunk<8>; 2];
+
+/// By square: the columns of a chunk that leave it empty. It has room for any square, so that an index needs no check.
+pub(super) type Empty = [Chunk<8>; 128];
+
+/// The cells that the moves of a [`Link`] reach, in some of its words.
 pub(super) struct Replies<'a> {
-    axes: Axes<'a>,
-    link: &'a Link<'a>,
-    /// Two chunks for each of the link's: the cells that are lost or threatened, and those that are neither won nor
-    /// threatened. So an escape that wins has both, and a move that is no escape has only the first.
+    pub stretch: Stretch<'a>,
+    /// A row for each of the successor's: a [`Reply`] for each chunk.
     cells: BitMatrix,
-    /// For the section's own reverse: which cells of the section are threatened.
-    threatened: Option<BitMatrix>,
+    /// For the section's own reverse: which cells of the section are threatened. Otherwise it has no row.
+    pub threatened: BitMatrix,
 }
 
-/// A move of one row.
-struct Reply {
-    /// Its first chunks in [`Replies::cells`].
-    first: usize,
-    to: Square,
-    starts_ray: bool,
+/// Those words, and what replies are worked out from.
+pub(super) struct Stretch<'a> {
+    axes: Axes<'a>,
+    link: &'a Link<'a>,
+    /// By row of the successor: its placement, if a move may reach it.
+    reached: &'a [Placement],
+    attacks: Attacks<'a>,
+    pub words: Range<usize>,
+    /// By chunk. The last stretch may use fewer.
+    pub empty: Vec<Aligned<Empty>>,
 }
 
 impl<'a> Replies<'a> {
-    /// `planes` are the successor's. Their threatened cells are not read.
-    pub fn new<S: Simd>(simd: S, axes: Axes<'a>, link: &'a Link, attacks: &Attacks, planes: &Planes) -> Self {
-        let reached = reached(axes, link);
-        let chunks = link.words.len().div_ceil(8);
-        let own_width = if link.has_king_moves { 8 * chunks } else { 1 };
-        let mut cells = BitMatrix::stale(reached.len(), 16 * chunks);
-        let mut threatened = BitMatrix::stale(reached.len(), own_width);
-        let rows = (
-            &reached,
-            cells.words_mut().par_chunks_mut(16 * chunks),
-            threatened.words_mut().par_chunks_mut(own_width),
-        );
-        let rows = rows.into_par_iter().enumerate().with_min_len(64);
-        rows.for_each_init(RowAttacks::default, |found, (row, (&placement, cells, threatened))| {
-            if placement.pieces().is_empty() {
-                return threatened.fill(0);
-            }
-            simd.run(
-                #[inline(always)]
-                || {
-                    attacks.find(placement, found);
-                    for (cells, at) in cells.chunks_exact_mut(16).zip((0..).step_by(8)) {
-                        let legal = axes.foe.legal_chunk(placement.pieces(), link.words.start + at);
-                        let [by_row, on_row] = found.chunks(link.words.start + at);
-                        let reply_is_threatened = legal & by_row & !on_row;
-                        let word = link.first_target_word + at;
-                        (planes.lost.chunk(row, word) | reply_is_threatened).store(cells, 0);
-                        (planes.not_won.chunk(row, word) & !reply_is_threatened).store(cells, 8);
-                        if link.has_king_moves {
-                            (legal & on_row & !by_row).store(threatened, at);
-                        }
-                    }
-                },
-            );
-        });
-        Self { axes, link, cells, threatened: link.has_king_moves.then_some(threatened) }
+    /// `contacts` are those of the `reached` rows.
+    pub fn new(axes: Axes<'a>, link: &'a Link, reached: &'a [Placement], contacts: &'a RowContacts) -> Self {
+        let rows_at_once = if link.has_king_moves { axes.own.index.widest_segment() as usize } else { 1 };
+        let most = (SEGMENT_BYTES / (rows_at_once * size_of::<Reply>())).clamp(LEAST_CHUNKS, MOST_CHUNKS);
+        let all = link.words.len().div_ceil(8);
+        let chunks = all.div_ceil(all.div_ceil(most));
+        let empty = vec![Aligned([Chunk::ZERO; _]); chunks];
+        Self {
+            stretch: Stretch { axes, link, reached, attacks: Attacks::new(contacts), words: 0..0, empty },
+            cells: BitMatrix::stale(reached.len(), 16 * chunks),
+            threatened: BitMatrix::stale(if link.has_king_moves { reached.len() } else { 0 }, 8 * chunks),
+        }
     }
 
-    /// Adds to a `band` of three `planes`: the cells with an escape that wins, with one that does
-    /// not lose, and with a move that is no escape. The section's own reverse then keeps only the threatened cells, and
-    /// of the last plane those that it lacks.
+    /// Those of a stretch.
     #[inline(always)]
-    pub fn play(&self, band: Range<usize>, mut planes: [&mut [u64]; 3]) {
-        let words = self.link.words.clone();
-        let chunks = words.len().div_ceil(8);
-        let kings_fly = self.link.has_king_moves && self.axes.cutter.variant.rules().flying_kings;
-        let mut replies = Vec::new();
-        for (lane, first_word) in band.zip((0..).step_by(self.axes.foe.width())) {
-            replies.clear();
-            self.link.each_move(
-                lane,
+    pub fn chunks(&self) -> usize {
+        self.stretch.empty.len()
+    }
+
+    /// The reply of `row` in a `chunk`, and on from there. Those of later rows are [`Replies::chunks`] apart.
+    #[inline(always)]
+    pub fn from(&self, row: usize, chunk: usize) -> &[Reply] {
+        &bytemuck::cast_slice(self.cells.words())[row * self.chunks() + chunk..]
+    }
+
+    /// Turns to the stretch that starts with this word of the section.
+    pub fn turn_to<S: Simd>(&mut self, simd: S, first_word: usize) {
+        let Stretch { axes, link, attacks, words, empty, .. } = &mut self.stretch;
+        *words = first_word..link.words.end.min(first_word + 8 * empty.len());
+        attacks.turn_to(simd, axes.foe, words.clone());
+        for (Aligned(empty), word) in empty.iter_mut().zip(words.clone().step_by(8)) {
+            (0..axes.foe.empty.rows()).for_each(|square| empty[square] = axes.foe.empty.chunk(square, word));
+        }
+    }
+
+    /// Works out those of some `rows`. `planes` are the successor's, and their threatened cells are not read.
+    pub fn find<S: Simd>(&mut self, simd: S, planes: &Planes, rows: Range<usize>) {
+        let chunks = self.chunks();
+        let places = rows.start * chunks..rows.end * chunks;
+        let cells: &mut [Reply] = bytemuck::cast_slice_mut(self.cells.words_mut());
+        let threatened: &mut [Chunk<8>] = bytemuck::cast_slice_mut(self.threatened.words_mut());
+        let threatened = threatened.get_mut(places.clone()).unwrap_or_default();
+        let mut threatened: Vec<_> = threatened.chunks_mut(BAND_ROWS * chunks).collect();
+        threatened.resize_with(rows.len().div_ceil(BAND_ROWS), Default::default);
+        let bands = (
+            rows.into_par_iter().step_by(BAND_ROWS),
+            cells[places].par_chunks_mut(BAND_ROWS * chunks),
+            threatened,
+        );
+        bands.into_par_iter().for_each(|(first_row, cells, threatened)| {
+            simd.run(
                 #[inline(always)]
-                |made| {
-                    replies.push(Reply { first: made.row * chunks, to: made.to, starts_ray: made.starts_ray })
-                },
+                || self.stretch.find(planes, first_row, cells, threatened),
             );
-            if replies.is_empty() && self.threatened.is_none() {
+        });
+    }
+}
+
+impl Stretch<'_> {
+    /// Fills the `cells` of the rows from `first_row` on, and their `threatened` ones unless that is empty.
+    #[inline(always)]
+    fn find(&self, planes: &Planes, first_row: usize, cells: &mut [Reply], threatened: &mut [Chunk<8>]) {
+        let chunks = self.empty.len();
+        let first_word = self.link.first_target_word + self.words.start - self.link.words.start;
+        let squares = &mut [0; MAX_PIECES][..self.axes.own.index.army().pieces()];
+        let mut threatened = threatened.chunks_exact_mut(chunks);
+        for (row, cells) in (first_row..).zip(cells.chunks_exact_mut(chunks)) {
+            let threatened = threatened.next().unwrap_or_default();
+            let pieces = self.reached[row].pieces();
+            if pieces.is_empty() {
+                threatened.fill(Chunk::ZERO);
                 continue;
             }
-            for chunk in 0..chunks {
-                let found = if kings_fly {
-                    self.best::<true>(&replies, chunk)
-                } else {
-                    self.best::<false>(&replies, chunk)
-                };
-                let threatened = self.threatened.as_ref().map(|plane| plane.chunk(lane, 8 * chunk));
-                let flips = [Chunk::ZERO, Chunk::ZERO, Chunk::FULL];
-                for ((plane, found), flip) in planes.iter_mut().zip(found).zip(flips) {
-                    let out = &mut plane[first_word..][words.start + 8 * chunk..words.end];
-                    let all = Chunk::load_first(out) | found;
-                    threatened.map_or(all, |threatened| threatened & (all ^ flip)).store_first(out);
+            squares.iter_mut().zip(pieces).for_each(|(index, square)| *index = square.index());
+            for (chunk, reply) in cells[..self.words.len().div_ceil(8)].iter_mut().enumerate() {
+                let word = first_word + 8 * chunk;
+                for plane in [&planes.lost, &planes.not_won] {
+                    prefetch(plane.words(), (row + PREFETCH_ROWS) * plane.width() + word, 8);
+                }
+                let Aligned(empty) = &self.empty[chunk];
+                let legal =
+                    squares.iter().fold(Chunk::FULL, |legal, &square| legal & empty[square % empty.len()]);
+                let [by_row, on_row] = self.attacks.of(row, chunk);
+                let is_threatened = legal & by_row & !on_row;
+                *reply = [
+                    planes.lost.chunk(row, word) | is_threatened,
+                    planes.not_won.chunk(row, word) & !is_threatened,
+                ];
+                if let Some(threatened) = threatened.get_mut(chunk) {
+                    *threatened = legal & on_row & !by_row;
                 }
             }
         }
     }
-
-    #[inline(always)]
-    fn best<const FLYING: bool>(&self, replies: &[Reply], chunk: usize) -> [Chunk<8>; 3] {
-        let cells: &[[Chunk<8>; 2]] = bytemuck::cast_slice(self.cells.words());
-        let [mut won, mut held, mut unsettled] = [Chunk::ZERO; 3];
-        let mut path = Chunk::FULL;
-        for reply in replies {
-            // A reply is 0 where a piece stands on the last square, so only a longer path needs a mask.
-            if FLYING {
-                let restart = Chunk([u64::from(reply.starts_ray).wrapping_neg(); 8]);
-                path = (path | restart)
-                    & self.axes.foe.empty.chunk(reply.to.index(), self.link.words.start + 8 * chunk);
-            }
-            let [first, second] = cells[reply.first + chunk];
-            prefetch(self.cells.words(), 16 * (reply.first + chunk + PREFETCH_CHUNKS), 16);
-            won = won | path & first & second;
-            held = held | path & second;
-            unsettled = unsettled | path & first & !second;
-        }
-        [won, held, unsettled]
-    }
-}
-
-/// By row of the successor: its placement, if a move may reach it.
-fn reached(axes: Axes, link: &Link) -> Vec<Placement> {
-    if link.has_king_moves {
-        return axes.own.placements.clone();
-    }
-    let mut reached = vec![Placement::default(); link.target_rows()];
-    for lane in (0..axes.own.lanes()).filter(|&lane| !axes.own.placements[lane].men.is_empty()) {
-        link.each_move(lane, |made| reached[made.row] = made.after);
-    }
-    reached
 }

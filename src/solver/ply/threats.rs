@@ -7,14 +7,13 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::findings::{Findings, LinkMoves};
 use super::link::Link;
-use super::replies::Replies;
 use crate::index::Section;
 use crate::matrix::{BitMatrix, Simd};
-use crate::solver::blocked::add_blocked_wins;
-use crate::solver::captures::Attacks;
+use crate::solver::blocked::{add_blocked_wins, blocked_side_wins};
 use crate::solver::needs::{self, Rows};
-use crate::solver::{Axes, Planes};
+use crate::solver::{Axes, MoveLists, Planes};
 use crate::store::TableError;
 
 /// Sets of the threatened cells of a section.
@@ -28,34 +27,32 @@ pub(crate) struct Escapes {
 }
 
 impl Escapes {
-    /// `fetch` gives the results of the successors. Their threatened cells are not read.
+    /// `lists` are those of the section, and `fetch` gives the results of the successors. Their threatened cells
+    /// are not read.
     pub fn of<S: Simd>(
         simd: S,
         axes: Axes,
+        lists: &MoveLists,
         fetch: impl Fn(Section, Rows) -> Result<Arc<Planes>, TableError>,
     ) -> Result<Self, TableError> {
-        let width = axes.foe.width();
-        let mut planes = [(); 3].map(|()| BitMatrix::new(axes.own.lanes(), width));
-        let [won, held, _] = &mut planes;
+        let rows = axes.own.lanes();
+        let has_blocked_wins = blocked_side_wins(axes.own);
+        let plane = if has_blocked_wins { BitMatrix::new } else { BitMatrix::stale };
+        let planes = [(); 3].map(|()| plane(rows, axes.foe.width()));
+        let mut findings = Findings { planes, has_row: vec![has_blocked_wins; rows] };
+        let [won, held, _] = &mut findings.planes;
         add_blocked_wins(axes, [won, held]);
-        let attacks = Attacks::new(axes.foe);
         // The section's own reverse comes last, since its replies tell which cells are threatened.
         for successor in needs::successors(axes.cutter, axes.section).into_iter().rev() {
             let rows = Rows::of(axes.section, successor);
             let link = Link::new(axes, successor, rows);
-            if !link.has_king_moves && !link.has_man_moves() {
-                continue;
+            let source = lists.source_of(successor);
+            if link.has_king_moves || source.is_some() {
+                let planes = fetch(successor, rows)?;
+                LinkMoves { axes, link: &link, lists, source }.play(simd, &planes, &mut findings);
             }
-            let replies = Replies::new(simd, axes, &link, &attacks, &*fetch(successor, rows)?);
-            let [won, held, unsettled] = planes.each_mut().map(|plane| link.bands_of(plane.words_mut()));
-            (link.bands(), won, held, unsettled).into_par_iter().for_each(|(band, won, held, unsettled)| {
-                simd.run(
-                    #[inline(always)]
-                    || replies.play(band, [won, held, unsettled]),
-                );
-            });
         }
-        let [won, held, settled] = planes;
+        let [won, held, settled] = findings.planes;
         Ok(Self { won, held, settled })
     }
 

@@ -70,8 +70,11 @@ impl Half {
         let placements = &own.placements[self.rows.clone()];
         self.each_strip(|number, strip| {
             strip.words = number * STRIP_WORDS..width.min((number + 1) * STRIP_WORDS);
-            for plane in [&mut strip.open, &mut strip.found, &mut strip.seen] {
-                plane.reset(rows * stride);
+            strip.open.reserve(rows * stride);
+            // A tile that has been played out leaves no finds, and a defender's view is written below.
+            let has_found = strip.found_rows.iter().any(|&rows| rows != 0);
+            for (plane, is_stale) in [(&mut strip.found, has_found), (&mut strip.seen, !defends)] {
+                if is_stale { plane.reset(rows * stride) } else { plane.reserve(rows * stride) }
             }
             for set in
                 [&mut strip.open_rows, &mut strip.found_rows, &mut strip.due_rows, &mut strip.changed_rows]

@@ -7,10 +7,14 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::game::SquareSet;
 use crate::matrix::{Aligned, Band, BitMatrix, Chunk, Simd, ones, prefetch, transpose_square};
-use crate::solver::move_lists::{Exit, Lists, Step, Steps};
+use crate::solver::move_lists::{Exit, Lists, Steps};
+use crate::solver::step::Step;
 
 /// The rows of a tile lie far apart in memory, so they are asked for this many ahead.
 pub(super) const PREFETCH_ROWS: usize = 16;
+
+/// Likewise for the rows that exits lead to.
+const PREFETCH_EXITS: usize = 48;
 
 /// The kings of a large tile do not fit in the cache either.
 const PREFETCH_STEPS: usize = 4;
@@ -61,7 +65,7 @@ impl Plane {
 pub(in crate::solver) struct Strip {
     /// Its words among those of the half's columns.
     pub words: Range<usize>,
-    /// The cells that steps may still decide.
+    /// The cells that steps may still decide. Until it is seeded, only its `open_rows` mean anything.
     pub open: Plane,
     /// The cells decided and not yet handed over.
     pub found: Plane,
@@ -126,6 +130,7 @@ impl Strip {
         let first = rows.start * seeds.quiet.width() + first_word + start;
         let quiet = &seeds.quiet.padded()[first..];
         let decided = &seeds.decided.padded()[first..];
+        let mut later_exits = seeds.exits.all().get(PREFETCH_EXITS..).unwrap_or_default().iter();
         let open = self.open.words_mut();
         let found = self.found.words_mut();
         for band in 0..rows.len() / 64 {
@@ -136,8 +141,10 @@ impl Strip {
                 for exit in seeds.exits.of(row) {
                     let (words, width) = sources[exit.source as usize];
                     reach = reach | Chunk::load(words, exit.row as usize * width);
-                    // Later rows mostly lead to later rows.
-                    prefetch(words, (exit.row as usize + PREFETCH_ROWS) * width, W);
+                    if let Some(exit) = later_exits.next() {
+                        let (words, width) = sources[exit.source as usize];
+                        prefetch(words, exit.row as usize * width, W);
+                    }
                 }
                 if width > W {
                     prefetch(quiet, (row + PREFETCH_ROWS) * width, W);
@@ -145,7 +152,10 @@ impl Strip {
                 }
                 let quiet = Chunk::load(quiet, row * width) & used;
                 let new = Chunk::load(decided, row * width) & used | quiet & reach & wins_by_exit;
-                let undecided = quiet & !(reach | Chunk::load(open, row * W));
+                let mut undecided = quiet & !reach;
+                if self.open_rows[band] >> bit & 1 == 1 {
+                    undecided = undecided & !Chunk::load(open, row * W);
+                }
                 new.store(found, row * W);
                 undecided.store(open, row * W);
                 found_rows |= u64::from(new.any()) << bit;
@@ -196,8 +206,7 @@ impl Strip {
                 for step in lists(bit) {
                     // `seen` is 0 where a piece stands on the last square, so only a longer path needs a mask.
                     if FLYING {
-                        let restart = Chunk([u64::from(step.starts_ray()).wrapping_neg(); W]);
-                        path = (path | restart) & empty[step.to()];
+                        path = (path | step.restart()) & empty[step.to()];
                     }
                     reach = reach | path & seen[step.row()];
                     // Later rows mostly lead to later rows.
