@@ -3,7 +3,8 @@
     python3 tools/fit_costs.py measure DIR english 7 4    # builds into DIR, which must lack that variant
     python3 tools/fit_costs.py fit                        # prints the coefficients
 
-Measurements are kept in data/build-costs.tsv, a row for each balance, with a size of 0 where none was noted.
+Measurements are kept in data/build-costs.tsv, a row for each balance, with a size of 0 where that is kept
+out of the fit, as a check on it.
 The script needs NumPy and psutil.
 """
 
@@ -74,7 +75,7 @@ def shape(cost: Cost) -> Shape:
     lead_over_safe_kings = min(lead, 2) * (cost.variant == "italian")
     return Shape(
         math.comb(squares, smaller) / math.comb(squares - larger, smaller),
-        [1, float(smaller == 1), float(smaller == 2), float(lead < 2), growth],
+        [1, float(smaller == 1), float(smaller == 2), float(lead < 2 and not flies), growth],
         [*leads, math.log(squares / 32), float(leaves_out_threats), *shares_by_lead, lead_over_safe_kings],
     )
 

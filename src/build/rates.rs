@@ -28,7 +28,7 @@ const SHORT_KINGS: Fit = Fit {
     ],
 };
 const FLYING_KINGS: Fit = Fit {
-    nanoseconds: [0.689, 1.385, 0.132, 0.146, 1.039],
+    nanoseconds: [0.448, 1.299, 0.298, 0.0, 0.48],
     bytes: [
         -4.783, -4.435, -4.247, -4.962, -7.006, -0.388, -0.773, 0.985, 0.474, 0.887, 0.53, 1.834, -0.641, 0.0,
     ],
@@ -59,7 +59,8 @@ impl Shape {
                 // Against few pieces rows are short, and listing their moves is most of the work.
                 f64::from(smaller.pieces() == 1),
                 f64::from(smaller.pieces() == 2),
-                f64::from(lead < 2),
+                // No build with flying kings has had a larger lead over three pieces or more.
+                f64::from(lead < 2 && !cutter.variant.rules().flying_kings),
                 growth(cutter.variant, balance),
             ],
             size_features: [
@@ -85,8 +86,8 @@ impl Shape {
 }
 
 /// How much slower a cell is in the sets that take gigabytes. With short kings that is one step, for leaving out
-/// threats. The paths of flying kings multiply with further pieces, the more so on a large board, but ever less:
-/// the curve follows the times of single capture passes of up to International 8 and Russian 10.
+/// threats. The routes of flying kings multiply with further pieces, the more so on a large board, but ever less, as
+/// single capture passes of up to International 8 show.
 fn growth(variant: Variant, balance: Balance) -> f64 {
     let squares = variant.board().squares() as f64;
     let placement_bits = balance.pieces() as f64 * squares.log2();
