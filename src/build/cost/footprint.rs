@@ -6,7 +6,7 @@ use super::sizes::{band_bytes, escape_bytes, unit_list_bytes};
 use crate::build::task::{Task, takes_a_ply};
 use crate::index::Unit;
 use crate::sections::held_bytes;
-use crate::solver::captures::{Intake, sweeper_bytes};
+use crate::solver::captures::sweep_bytes;
 use crate::solver::folded::{is_folded, most_block_lanes};
 use crate::solver::results::CONCURRENT_TILE_CELLS;
 use crate::store::Metric;
@@ -80,7 +80,7 @@ impl Model {
             let own = cutter.cells(section) * captured / 8;
             let fetching = inputs.restoring + if inputs.come_in_bands { own } else { 0 };
             // The last band of a pass is held beside its planes.
-            let sweeping = Intake::LEAST.sweepers() as u128 * sweeper_bytes(cutter, section);
+            let sweeping = sweep_bytes(cutter, section);
             let walking = own + if inputs.come_in_bands { own / 2 + sweeping } else { sweeping.max(own / 2) };
             let of_other_side = cells * captured / 8 - own;
             (of_other_side + inputs.copied + fetching.max(walking), inputs.held)

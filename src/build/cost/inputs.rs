@@ -5,7 +5,7 @@ use super::sizes::{band_bytes, unit_list_bytes};
 use crate::build::task::takes_a_ply;
 use crate::index::Section;
 use crate::sections::held_bytes;
-use crate::solver::captures::{Intake, most_picked_cells, sweeper_bytes};
+use crate::solver::captures::{Intake, most_picked_cells, sweep_bytes};
 use crate::solver::needs::{self, Rows, Window};
 use crate::store::Metric;
 
@@ -102,7 +102,7 @@ impl Model {
         let plane = held_bytes(cutter.cells(section), metric) / 2;
         let fetching = held + copied + restoring + if come_in_bands { 3 * plane } else { 0 };
         // After the captures come the decoded values, and their transpose.
-        let sweeping = Intake::LEAST.sweepers() as u128 * sweeper_bytes(cutter, section);
+        let sweeping = sweep_bytes(cutter, section);
         let stored = fetching.max(held + copied + 3 * plane + sweeping.max(plane)).max(6 * plane);
         // A search of one ply holds its best moves while it restores each successor, and for dtw the section too.
         let searching = match metric {

@@ -26,11 +26,6 @@ impl Intake {
         self.0 * cutter.section_cells()
     }
 
-    /// The threads that may share the sweep of one section. Each takes about as much memory as a plane.
-    pub fn sweepers(self) -> usize {
-        2 + self.0 as usize / 2
-    }
-
     pub fn picks(self, cutter: Cutter, section: Section) -> bool {
         // A pass in bands holds its three planes while it fetches, so it saves nothing on less than that more.
         needs::capture_cells(cutter, section) > self.cells(cutter) + 3 * cutter.section_cells() / 2

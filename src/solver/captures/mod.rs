@@ -37,4 +37,4 @@ pub(crate) use attacks::{Attacks, RowContacts};
 pub(crate) use intake::{Intake, most_picked_cells};
 pub(crate) use masks::quiet_and_capturing;
 pub(crate) use pass::{Pass, ReadyPass};
-pub(crate) use sweep::sweeper_bytes;
+pub(crate) use sweep::sweep_bytes;

@@ -14,7 +14,7 @@ use super::prey::Prey;
 use super::priorities::Priorities;
 use super::scoring::{DistanceKey, Distances, NARROW_PRIORITIES, ResultKey, Results, Scoring};
 use super::survivors::Survivors;
-use super::sweep::{Sweep, can_sweep, repays_a_sweep};
+use super::sweep::{Sweep, can_sweep, most_sweepers, repays_a_sweep};
 use super::walk::{CaptureTree, Walk};
 use crate::game::Crowning;
 use crate::index::{Army, Cutter, Placement, Section};
@@ -120,7 +120,8 @@ impl<'a> Pass<'a> {
         let prey = Prey::all(self.axes(), &remainders, intake, fetch)?;
         let armies: Vec<Army> = remainders.iter().map(|left| left.army).collect();
         let sweep = Sweep::new([self.own, self.foe], &armies, &prey);
-        Ok(with_simd!(self.kernel, simd => sweep.results(simd, intake.sweepers())))
+        let sweepers = most_sweepers(self.cutter, self.section, intake);
+        Ok(with_simd!(self.kernel, simd => sweep.results(simd, sweepers)))
     }
 
     fn results_from(&self, survivors: &[Survivors<Planes>]) -> Captures {

@@ -16,6 +16,6 @@ mod scope;
 mod sweeper;
 mod tracer;
 
-pub(crate) use scope::sweeper_bytes;
-pub(super) use scope::{can_sweep, repays_a_sweep};
+pub(crate) use scope::sweep_bytes;
+pub(super) use scope::{can_sweep, most_sweepers, repays_a_sweep};
 pub(super) use sweeper::Sweep;

@@ -1,9 +1,10 @@
 //! Which sections are swept, in what bands, and with how much memory.
 
-use super::routes::MOST_PIECES;
+use super::routes::{MOST_PIECES, STRIP};
 use crate::game::Variant;
 use crate::index::{Army, ArmyIndex, Cutter, Placement, Section};
 use crate::solver::axis::Axis;
+use crate::solver::captures::intake::Intake;
 use crate::solver::captures::priorities::Priorities;
 
 /// With fewer rows, there are too few rests to repay the lists of routes.
@@ -13,6 +14,9 @@ const LEAST_ROWS: usize = 1100;
 const BAND_ROWS: usize = 1 << 14;
 /// The keys against five Spanish pieces need this many.
 pub(super) const MOST_PLANES: usize = 6;
+
+/// So many threads may always share a sweep.
+const LEAST_SWEEPERS: usize = 2;
 
 /// The planes of the keys against `foe`.
 pub(super) fn key_planes(variant: Variant, foe: Army) -> usize {
@@ -49,9 +53,24 @@ pub(in crate::solver::captures) fn repays_a_sweep(variant: Variant, section: Sec
     }
 }
 
+/// The threads that may share the sweep of `section`. The further ones take a quarter of the `intake`'s memory, which
+/// is within the margin that a build with that intake leaves.
+pub(in crate::solver::captures) fn most_sweepers(cutter: Cutter, section: Section, intake: Intake) -> usize {
+    let spare_bytes = intake.cells(cutter) / 16;
+    LEAST_SWEEPERS + spare_bytes.checked_div(sweeper_bytes(cutter, section)).unwrap_or(0) as usize
+}
+
+/// The memory for a sweep of `section` by the least sweepers, as far as there is work for them.
+pub(crate) fn sweep_bytes(cutter: Cutter, section: Section) -> u128 {
+    let [rows, columns] = cutter.lanes(section).map(Iterator::count);
+    let has_bands = rows >= 2 * BAND_ROWS && section.slice.mover.men > 0;
+    let sweepers = if has_bands || columns > STRIP { LEAST_SWEEPERS } else { 1 };
+    sweepers as u128 * sweeper_bytes(cutter, section)
+}
+
 /// The memory of each sweeper of `section`, with its band's lists. It follows the most that single sections took, of up
 /// to International 8 and English 10.
-pub(crate) fn sweeper_bytes(cutter: Cutter, section: Section) -> u128 {
+fn sweeper_bytes(cutter: Cutter, section: Section) -> u128 {
     let [mover, foe] = [section.slice.mover, section.slice.foe];
     let [rows, _] = cutter.lanes(section).map(Iterator::count);
     if !repays_a_sweep(cutter.variant, section, rows) {
