@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::contacts::{Contact, Role, contacts_of_a_piece, each_contact};
 use crate::game::Variant;
 use crate::index::Placement;
-use crate::matrix::{Aligned, Chunk, Simd};
+use crate::matrix::{Chunk, Simd, Words};
 use crate::solver::axis::Axis;
 
 /// Threads share out this many rows at a time, and contacts with this many chunks.
@@ -71,20 +71,27 @@ fn number_contacts(variant: Variant, rows: &[Placement], numbers: &mut [u32]) {
 pub(crate) struct Attacks<'a> {
     rows: &'a RowContacts,
     chunks: usize,
-    /// By contact, by chunk, and by [`Role`].
-    lanes: Vec<Aligned<[Chunk<8>; 2]>>,
+    /// By contact, by chunk, and by [`Role`]. They can take many megabytes, which each thread's heap would keep.
+    lanes: Words,
+    /// The first of those words that starts a cache line.
+    first_word: usize,
 }
 
 impl<'a> Attacks<'a> {
     pub fn new(rows: &'a RowContacts) -> Self {
-        Self { rows, chunks: 0, lanes: Vec::new() }
+        Self { rows, chunks: 0, lanes: Words::zeroed(0), first_word: 0 }
     }
 
     /// Turns to these `words` of `columns`. Chunks count from the first of them.
     pub fn turn_to<S: Simd>(&mut self, simd: S, columns: &Axis, words: Range<usize>) {
         self.chunks = words.len().div_ceil(8);
-        self.lanes.resize(self.rows.contacts.len() * self.chunks, Aligned([Chunk::ZERO; 2]));
-        let contacts = self.lanes.par_chunks_mut(self.chunks).zip(&self.rows.contacts);
+        let all = 16 * self.rows.contacts.len() * self.chunks;
+        if self.lanes.len() < all + 8 {
+            self.lanes = Words::stale(all + 8);
+            self.first_word = self.lanes.as_ptr().align_offset(64);
+        }
+        let lanes: &mut [[Chunk<8>; 2]] = bytemuck::cast_slice_mut(&mut self.lanes[self.first_word..][..all]);
+        let contacts = lanes.par_chunks_mut(self.chunks).zip(&self.rows.contacts);
         contacts.with_min_len(BLOCK_CHUNKS.div_ceil(self.chunks)).for_each_init(
             || [vec![0; words.len()], vec![0; 8 * self.chunks]],
             |[path, attacks], (lanes, contact)| {
@@ -94,7 +101,7 @@ impl<'a> Attacks<'a> {
                         for role in [Role::Attacker, Role::Victim] {
                             attacks.fill(0);
                             contact.add_attacks(role, (columns, &words), path, attacks);
-                            for (Aligned(lanes), &attacks) in lanes.iter_mut().zip(attacks.as_chunks().0) {
+                            for (lanes, &attacks) in lanes.iter_mut().zip(attacks.as_chunks().0) {
                                 lanes[role as usize] = Chunk(attacks);
                             }
                         }
@@ -109,11 +116,12 @@ impl<'a> Attacks<'a> {
     #[inline(always)]
     pub fn of(&self, row: usize, chunk: usize) -> [Chunk<8>; 2] {
         let RowContacts { places, stride, .. } = self.rows;
+        let lanes = &self.lanes[self.first_word + 16 * chunk..];
         let [mut by_row, mut on_row] = [Chunk::ZERO; 2];
         for &place in &places[row * stride..][..*stride] {
-            let Aligned([by, on]) = self.lanes[place as usize * self.chunks + chunk];
-            by_row = by_row | by;
-            on_row = on_row | on;
+            let Chunk(both) = Chunk::<16>::load(lanes, 16 * place as usize * self.chunks);
+            by_row = by_row | Chunk::load(&both, 0);
+            on_row = on_row | Chunk::load(&both, 8);
         }
         [by_row, on_row]
     }
