@@ -41,31 +41,32 @@ impl Tactics {
     /// Works out the `wanted` cells of the mover's `pieces` against a strip of `foe`.
     #[inline]
     pub fn survey(&mut self, cpu: Cpu, pieces: &[u8], foe: &Lanes, strip: usize, wanted: &Plane) {
-        let rules = foe.variant.rules();
+        let quiet = cpu.run(
+            #[inline(always)]
+            || Row::new(foe.variant.rules(), pieces, &foe.strips()[strip]).quiet(),
+        );
+        self.survey_quiet(cpu, pieces, foe, strip, &each_word(|at| quiet[at] & wanted[at]));
+    }
+
+    /// As [`Tactics::survey`], of cells that are known to be `quiet`.
+    #[inline]
+    pub fn survey_quiet(&mut self, cpu: Cpu, pieces: &[u8], foe: &Lanes, strip: usize, quiet: &Plane) {
         let strip = &foe.strips()[strip];
+        self.quiet = *quiet;
+        if is_empty(quiet) {
+            return;
+        }
         cpu.run(
             #[inline(always)]
             || {
-                let row = Row::new(rules, pieces, strip);
-                let quiet = row.quiet();
-                self.quiet = each_word(|at| quiet[at] & wanted[at]);
-                if !self.has_shots {
-                    self.situation_bits = row.situations();
-                } else if !is_empty(&self.quiet) {
-                    let bits = shots::situations(cpu, foe.variant, pieces, strip, &self.quiet);
+                if self.has_shots {
+                    let bits = shots::situations(cpu, foe.variant, pieces, strip, quiet);
                     self.situation_bits[..shots::SITUATION_BITS].copy_from_slice(&bits);
+                } else {
+                    self.situation_bits = Row::new(foe.variant.rules(), pieces, strip).situations();
                 }
             },
         );
-    }
-
-    /// As [`Tactics::quiet`] alone.
-    #[cfg(feature = "build")]
-    pub fn quiet_cells(cpu: Cpu, pieces: &[u8], foe: &Lanes, strip: usize) -> Plane {
-        cpu.run(
-            #[inline(always)]
-            || Row::new(foe.variant.rules(), pieces, &foe.strips()[strip]).quiet(),
-        )
     }
 
     /// The situation of each cell of `word`, as [`shots::situations`] numbers them, or else by threats. If the foe

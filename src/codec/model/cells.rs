@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::outline::rarer_results;
 use super::predictor::{triangle_width, within};
 use super::range::Symbol;
@@ -11,24 +9,10 @@ use crate::codec::uniform_pair;
 use crate::game::Outcome;
 use crate::matrix::BitMatrix;
 use crate::matrix::Cpu;
-use crate::tactics::Tactics;
-use crate::tactics::lanes::{Lanes, STRIP_WORDS};
+use crate::tactics::lanes::Lanes;
 
 /// The low and high bits of each cell's result, with the mover's placements as rows.
 pub(crate) type Codes = [BitMatrix; 2];
-
-/// The positions without a capture.
-pub(crate) fn quiet(cpu: Cpu, [rows, columns]: &[Arc<Lanes>; 2]) -> BitMatrix {
-    let width = columns.count() / 64;
-    let mut quiet = BitMatrix::new(rows.count(), width);
-    quiet.words_mut().par_chunks_mut(width).enumerate().with_min_len(256).for_each(|(row, words)| {
-        let Some(pieces) = rows.pieces(row) else { return };
-        for (strip, words) in words.chunks_mut(STRIP_WORDS).enumerate() {
-            words.copy_from_slice(&Tactics::quiet_cells(cpu, pieces, columns, strip)[..words.len()]);
-        }
-    });
-    quiet
-}
 
 /// Calls `visit` with each word of a section that is its own reverse: its place, and its bits within the triangle.
 pub(crate) fn each_triangle_word(lanes: &Lanes, mut visit: impl FnMut(usize, u64)) {
@@ -111,10 +95,12 @@ impl Symbols<'_> {
 #[inline(always)]
 pub(super) fn marked(marks: &[u64; 2], bit: u32) -> Symbol {
     if (marks[0] | marks[1]) >> bit & 1 == 0 {
-        Symbol::Common
-    } else if marks[1] >> bit & 1 != 0 {
-        Symbol::Second
-    } else {
-        Symbol::First
+        return Symbol::Common;
     }
+    seldom();
+    if marks[1] >> bit & 1 != 0 { Symbol::Second } else { Symbol::First }
 }
+
+/// Keeps what follows it out of the way of the common symbol.
+#[cold]
+fn seldom() {}

@@ -19,6 +19,10 @@ pub(crate) mod encode;
 #[cfg(feature = "build")]
 mod quantise;
 #[cfg(feature = "build")]
+mod samples;
+#[cfg(feature = "build")]
+mod terms;
+#[cfg(feature = "build")]
 mod train;
 #[cfg(feature = "build")]
 mod tune;

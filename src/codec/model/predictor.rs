@@ -8,7 +8,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::range::{CERTAIN, Odds, Symbol};
-use super::sums::{NUMBERS, Sums, WeightTables, widened};
+use super::sums::{Logits, NUMBERS, Scale, Sums, WeightTables};
 use super::weights::{Shape, Weights, pair_number};
 use crate::game::{Kind, SquareSet};
 use crate::index::{ArmyIndex, Placement};
@@ -21,8 +21,19 @@ use crate::tactics::{FIRST_THREAT, SEVERAL_THREATS, Tactics};
 const SURE: u32 = CERTAIN >> 9;
 /// Columns have corrections of their own if there are at most this many, since a block then spans several rows.
 const REMEMBERED_COLUMNS: usize = 4096;
-/// More than the pairs of one side's pieces on any board, and a power of 2.
-const PAIRS: usize = 1 << 14;
+/// More than any of [`FIRST_PAIRS`] plus a piece, as far as their types tell, so that the index needs no check.
+const PAIRS: usize = (1 << 16) + NUMBERS;
+
+/// By piece: the first [`pair_number`] in which it is the higher. A load is quicker than the product.
+static FIRST_PAIRS: [u16; NUMBERS] = {
+    let mut pairs = [0; NUMBERS];
+    let mut higher = 0;
+    while higher < NUMBERS {
+        pairs[higher] = pair_number(higher, 0) as u16;
+        higher += 1;
+    }
+    pairs
+};
 
 /// The probability of a logit in sixteenths of a bit, which is the index as a 12-bit signed number.
 static LOGISTIC: [u16; 4096] = {
@@ -73,9 +84,6 @@ pub(crate) trait Coder {
     fn code(&mut self, marks: &mut [u64; 2], bit: u32, odds: Odds) -> Symbol;
 }
 
-/// Two logits, in 2 to the power -24 bits, as `first + (second << 32)`.
-type Logits = u64;
-
 /// The tables of a walk that are too large to make afresh.
 struct Scratch {
     by_column: Vec<Logits>,
@@ -83,7 +91,7 @@ struct Scratch {
 }
 
 thread_local! {
-    static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch { by_column: Vec::new(), by_pair: Box::new([0; PAIRS]) });
+    static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch { by_column: Vec::new(), by_pair: vec![0; PAIRS].try_into().expect("it has that length") });
 }
 
 /// Gives the odds of the cells of a section.
@@ -117,17 +125,29 @@ impl Predictor {
             + self.columns.strip_bytes()
     }
 
+    fn remembers_columns(&self) -> bool {
+        self.columns.count() <= REMEMBERED_COLUMNS
+    }
+
+    /// `tuning`, with 0 for the rates that this section has no use for.
+    pub fn heeded(&self, mut tuning: Tuning) -> Tuning {
+        tuning.piece_rates.iter_mut().skip(self.columns.army.pieces()).for_each(|rate| *rate = 0);
+        if !self.remembers_columns() {
+            tuning.column_rate = 0;
+        }
+        tuning
+    }
+
     /// Passes the stored cells of a block through `coder`. `marks` has an item for each of the block's words, the
     /// first of which is `first_word` in the section.
     pub fn walk<C: Coder>(&self, tuning: &Tuning, first_word: usize, marks: &mut [[u64; 2]], coder: C) -> C {
         SCRATCH.with_borrow_mut(|Scratch { by_column, by_pair }| {
-            let remembered = Some(self.columns.count()).filter(|&count| count <= REMEMBERED_COLUMNS);
             by_column.clear();
-            by_column.resize(remembered.unwrap_or(64), 0);
+            by_column.resize(if self.remembers_columns() { self.columns.count() } else { 64 }, 0);
             by_pair[..self.tables.foe_pairs.len()].copy_from_slice(&self.tables.foe_pairs);
             let mut walk = Walk {
                 predictor: self,
-                tuning: Tuning { column_rate: remembered.map_or(0, |_| tuning.column_rate), ..*tuning },
+                tuning: self.heeded(*tuning),
                 by_piece: [0; NUMBERS],
                 by_pair,
                 by_situation: [0; 64],
@@ -175,7 +195,7 @@ fn sum_of_pairs(pieces: &[u8], of: impl Fn(usize) -> Sums) -> Sums {
     let mut sum: Sums = 0;
     for (place, &higher) in pieces.iter().enumerate() {
         for &lower in &pieces[..place] {
-            sum = sum.wrapping_add(of(pair_number(higher.into(), lower.into())));
+            sum = sum.wrapping_add(of(usize::from(FIRST_PAIRS[usize::from(higher)]) + usize::from(lower)));
         }
     }
     sum
@@ -241,33 +261,26 @@ impl<'a> Walk<'a> {
         coder
     }
 
+    /// Adds `sign` times the weights that join the foe to those of the mover's `pieces` that `others` lack. Those of
+    /// the foe's single pieces go to `by_piece`.
     #[inline(always)]
-    fn step(&self) -> u64 {
-        u64::from(self.tuning.step) << 12
-    }
-
-    /// Adds `sign` times the weights that join the foe to those of the mover's `pieces` that `others` lack.
-    #[inline(always)]
-    fn apply(&mut self, pieces: &[u8], others: &[u8], sign: i32) {
+    fn apply(&mut self, pieces: &[u8], others: &[u8], sign: i32, by_piece: &mut [Sums; NUMBERS]) {
         let tables = &self.predictor.tables;
-        let step = self.step().wrapping_mul(sign as u64);
-        let add =
-            |logits: &mut Logits, sums: Sums| *logits = logits.wrapping_add(widened(sums).wrapping_mul(step));
+        let add = |total: &mut Sums, sums: Sums| *total = total.wrapping_add(sums.wrapping_mul(sign as Sums));
         let is_changed = |place: usize| others.get(place) != Some(&pieces[place]);
         for (place, &number) in pieces.iter().enumerate() {
             if is_changed(place) {
                 let cross = &tables.cross_pairs.row(number.into())[..tables.numbers];
-                self.by_piece.iter_mut().zip(cross).for_each(|(logits, &sums)| add(logits, sums));
+                by_piece.iter_mut().zip(cross).for_each(|(total, &sums)| add(total, sums));
                 for &(pair, sums) in tables.foe_pair_triples.row(number.into()) {
-                    let total = &mut self.by_pair[usize::from(pair) % PAIRS];
-                    *total = total.wrapping_add(sums.wrapping_mul(sign as Sums));
+                    add(&mut self.by_pair[usize::from(pair)], sums);
                 }
             }
             for lower in (0..place).filter(|&lower| is_changed(place) || is_changed(lower)) {
                 for &(foe, sums) in
                     tables.own_pair_triples.row(pair_number(number.into(), pieces[lower].into()))
                 {
-                    add(&mut self.by_piece[usize::from(foe) % NUMBERS], sums);
+                    add(&mut by_piece[usize::from(foe) % NUMBERS], sums);
                 }
             }
         }
@@ -277,8 +290,12 @@ impl<'a> Walk<'a> {
     fn enter_row(&mut self, pieces: &'a [u8]) {
         let tables = &self.predictor.tables;
         let old = std::mem::replace(&mut self.pieces, pieces);
-        for (pieces, others, sign) in [(old, pieces, -1), (pieces, old, 1)] {
-            self.apply(pieces, others, sign);
+        let mut changes = [0; NUMBERS];
+        self.apply(old, pieces, -1, &mut changes);
+        self.apply(pieces, old, 1, &mut changes);
+        let scale = Scale::new(self.tuning.step);
+        for (logits, &change) in self.by_piece.iter_mut().zip(&changes[..tables.numbers]) {
+            *logits = logits.wrapping_add(scale.logits(change));
         }
         let pairs = sum_of_pairs(pieces, |pair| tables.own_pairs[pair]);
         let with_own = |event: usize| {
@@ -316,7 +333,7 @@ impl<'a> Walk<'a> {
         let all_pieces = &self.predictor.columns.all_pieces()[64 * word * count..][..64 * count];
         let first_column = if self.by_column.len() > 64 * word { 64 * word } else { 0 };
         let tuning = self.tuning;
-        let step = self.step();
+        let scale = Scale::new(tuning.step);
         let by_column = &mut self.by_column[first_column..][..64];
         // What does not hang on the cells just before is added up first, where no branch can be mispredicted.
         let mut rest = cells;
@@ -325,13 +342,14 @@ impl<'a> Walk<'a> {
             rest &= rest - 1;
             let pieces = &all_pieces[bit * count..][..count];
             let (fixed, by_event) = self.events[usize::from(situations[bit] % 128)];
-            let sums = fixed.wrapping_add(sum_of_pairs(pieces, |pair| self.by_pair[pair % PAIRS]));
+            let sums = fixed.wrapping_add(sum_of_pairs(pieces, |pair| self.by_pair[pair]));
             let sums =
                 pieces.iter().fold(sums, |sums, &number| sums.wrapping_add(by_event[usize::from(number)]));
-            self.priors[bit] = widened(sums).wrapping_mul(step).wrapping_add(by_column[bit]);
+            self.priors[bit] = scale.logits(sums).wrapping_add(by_column[bit]);
         }
 
         let mut rest = cells;
+        let mut word_marks = *marks;
         let mut trend = self.trend;
         let mut recent = self.next.wrapping_add(self.trend);
         let fade = Fade::new(tuning.trend_fade);
@@ -348,7 +366,7 @@ impl<'a> Walk<'a> {
             let first = logistic(logits as u32 >> 20);
             let second = logistic((logits >> 52) as u32);
             let odds = [first, 1 + (((CERTAIN - 2 - first) * second) >> 16)];
-            let errors = match coder.code(marks, bit as u32, odds) {
+            let errors = match coder.code(&mut word_marks, bit as u32, odds) {
                 Symbol::Common if first + second < SURE => continue,
                 Symbol::Common => (u64::from(first) + (u64::from(second) << 32)).wrapping_neg(),
                 Symbol::Second => (u64::from(CERTAIN - second) << 32) - u64::from(first),
@@ -367,6 +385,7 @@ impl<'a> Walk<'a> {
             trend = taught(fade.apply(trend), tuning.trend_rate);
             recent = taught(trend, tuning.next_rate);
         }
+        *marks = word_marks;
         self.trend = trend;
         self.next = recent.wrapping_sub(trend);
     }

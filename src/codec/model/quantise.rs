@@ -49,6 +49,10 @@ impl Stake {
 
     /// The multiple of `step` that loses and takes the fewest bits. Any but 0 takes at least `price`.
     fn rounded(self, step: f32, price: f32, max_length: usize) -> i16 {
+        // Most weights are far too small to count.
+        if self.weight.abs() < step / 4.0 {
+            return 0;
+        }
         let nearest = ((self.weight.abs() / step + 0.5) as i16).min((1 << max_length) - 1);
         let cost = |size: i16| {
             let miss = self.weight.abs() - f32::from(size) * step;

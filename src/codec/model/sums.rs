@@ -12,12 +12,31 @@ fn packed([first, second]: Weight) -> Sums {
     (first as Sums).wrapping_add((second as Sums) << 16)
 }
 
-/// The same sums as `first + (second << 32)`.
-#[inline(always)]
-pub(super) fn widened(sums: Sums) -> u64 {
-    let first = sums as i16;
-    let second = (sums.wrapping_add(1 << 15) >> 16) as i16;
-    (i64::from(first) + (i64::from(second) << 32)) as u64
+/// Two logits, in 2 to the power -24 bits, as `first + (second << 32)`.
+pub(super) type Logits = u64;
+
+/// Turns [`Sums`] into [`Logits`].
+#[derive(Clone, Copy)]
+pub(super) struct Scale(u32);
+
+impl Scale {
+    /// Makes both sums positive, so that neither borrows from the other.
+    const BIAS: Sums = 1 << 31 | 1 << 15;
+
+    /// For weights of `step` 4096ths of a bit.
+    #[inline(always)]
+    pub fn new(step: u16) -> Self {
+        Self(u32::from(step) << 12)
+    }
+
+    #[inline(always)]
+    pub fn logits(self, sums: Sums) -> Logits {
+        let scaled = |sums: Sums| {
+            let [first, second] = [sums & 0xFFFF, sums >> 16].map(|sum| u64::from(sum) * u64::from(self.0));
+            first.wrapping_add(second << 32)
+        };
+        scaled(sums.wrapping_add(Self::BIAS)).wrapping_sub(scaled(Self::BIAS))
+    }
 }
 
 /// Rows of sums.

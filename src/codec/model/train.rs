@@ -7,33 +7,18 @@ use super::cells::Symbols;
 use super::predictor::logistic;
 use super::quantise::{Cell, Fit, TRIPLE_PACE, prune, quantise};
 use super::range::CERTAIN;
-use super::weights::{Shape, pair_number};
-use crate::index::MAX_PIECES;
-use crate::matrix::ones;
-use crate::tactics::lanes::{STRIP_WORDS, each_word, is_empty};
-use crate::tactics::{SEVERAL_THREATS, Tactics};
+use super::samples::{self, Sample};
+use super::terms::{TOGETHER, Terms};
+use super::weights::Shape;
+use crate::matrix::{Words, ones, prefetch};
 
-/// Samples are drawn, and then shuffled, this many at a time.
-const BATCH: usize = 1 << 14;
-/// This many are predicted before any is learnt from, so that their weights are fetched from memory together.
-const TOGETHER: usize = 8;
 /// A weight's first step for a whole error, in bits. It falls to nothing over the second half of the effort.
 const RATE: f32 = 0.33;
 /// A smaller error counts as this large, and correspondingly seldom, which spares most steps.
 const SMALL_ERROR: f32 = 0.03;
-/// More than the weights that one position has.
-const MAX_TERMS: usize = 320;
 /// The share of the effort after which the triples that are not worth their bits are dropped.
 const PRUNING: f32 = 0.6;
-
-#[derive(Clone, Copy)]
-struct Sample {
-    row: u32,
-    column: u32,
-    situation: u8,
-    /// Whether it is the first symbol, and whether it is the second.
-    marks: [bool; 2],
-}
+const CELL_WORDS: usize = size_of::<Cell>() / 8;
 
 /// How hard to train.
 #[derive(Clone, Copy)]
@@ -56,12 +41,13 @@ impl Effort {
 
 /// Fits the weights of `symbols`.
 pub(super) fn fit(symbols: &Symbols, shape: Shape, Effort { samples, steps, has_triples }: Effort) -> Fit {
-    let mut cells = vec![[0.0, 0.0, 1.0, 1.0]; shape.len()];
-    cells.resize(
-        shape.len() + if has_triples { shape.triples() } else { 0 },
-        [0.0, 0.0, TRIPLE_PACE, TRIPLE_PACE],
-    );
-    let mut trainer = Trainer { symbols, shape, cells, random: fastrand::Rng::with_seed(0) };
+    // On huge pages, since the triples are read at random.
+    let mut words = Words::stale((shape.len() + if has_triples { shape.triples() } else { 0 }) * CELL_WORDS);
+    let cells: &mut [Cell] = bytemuck::cast_slice_mut(&mut words);
+    cells[..shape.len()].fill([0.0, 0.0, 1.0, 1.0]);
+    cells[shape.len()..].fill([0.0, 0.0, TRIPLE_PACE, TRIPLE_PACE]);
+    let mut terms = [(); 2].map(|()| Terms::new(shape, has_triples));
+    let mut trainer = Trainer { symbols, cells, random: fastrand::Rng::with_seed(0) };
     let samples = samples.min(4 * symbols.count);
     let mut batch = Vec::new();
     let mut seen = 0;
@@ -74,10 +60,13 @@ pub(super) fn fit(symbols: &Symbols, shape: Shape, Effort { samples, steps, has_
             prune(&mut trainer.cells[shape.len()..], share(seen));
         }
         let rate = RATE * (2.02 - 2.0 * progress).min(1.0);
-        trainer.draw(&mut batch);
+        symbols.cpu.run(
+            #[inline(always)]
+            || samples::draw(symbols, shape, &mut trainer.random, &mut batch),
+        );
         stepped += symbols.cpu.run(
             #[inline(always)]
-            || trainer.learn(&batch, rate),
+            || trainer.learn(&batch, terms.each_mut(), rate),
         );
         seen += batch.len() as u64;
     }
@@ -87,104 +76,97 @@ pub(super) fn fit(symbols: &Symbols, shape: Shape, Effort { samples, steps, has_
 
 struct Trainer<'a> {
     symbols: &'a Symbols<'a>,
-    shape: Shape,
-    cells: Vec<Cell>,
+    cells: &'a mut [Cell],
     random: fastrand::Rng,
 }
 
 impl Trainer<'_> {
-    /// Fills `batch` with cells that are each as likely as any other. There must be some.
-    fn draw(&mut self, batch: &mut Vec<Sample>) {
-        let Symbols { lanes: [rows, columns], cells, cpu, .. } = self.symbols;
-        let random = &mut self.random;
-        let width = cells.width();
-        let mut tactics = Tactics::new(self.shape.has_shots);
-        // Neighbours are much alike, but each strip takes time to survey.
-        let halvings = width.min(STRIP_WORDS).ilog2().max(1);
-        batch.clear();
-        while batch.len() < BATCH {
-            let row = random.u32(..rows.count() as u32);
-            let strip = random.u32(..width.div_ceil(STRIP_WORDS) as u32);
-            let first = strip as usize * STRIP_WORDS;
-            let words = cells.row(row as usize);
-            let words = &words[first..width.min(first + STRIP_WORDS)];
-            let chosen = each_word(|at| {
-                words.get(at).map_or(0, |&cells| (0..halvings).fold(cells, |cells, _| cells & random.u64(..)))
-            });
-            let Some(pieces) = rows.pieces(row as usize).filter(|_| !is_empty(&chosen)) else { continue };
-            tactics.survey(*cpu, pieces, columns, strip as usize, &chosen);
-            for (word, &chosen) in (first..).zip(&chosen[..words.len()]) {
-                let marks = self.symbols.marks(row as usize * width + word);
-                batch.extend(ones(chosen).map(|bit| Sample {
-                    row,
-                    column: (64 * word + bit) as u32,
-                    situation: tactics.situation(word - first, bit),
-                    marks: marks.map(|marks| marks >> bit & 1 != 0),
-                }));
-            }
-        }
-        for last in 1..batch.len() {
-            batch.swap(last, random.u32(..=last as u32) as usize);
-        }
-    }
-
     /// Gives the number of steps taken.
     #[inline(always)]
-    fn learn(&mut self, batch: &[Sample], rate: f32) -> u64 {
+    fn learn<'t>(&mut self, batch: &[Sample], [mut terms, mut next]: [&'t mut Terms; 2], rate: f32) -> u64 {
+        let [rows, columns] = &self.symbols.lanes;
+        let groups = batch.as_chunks::<TOGETHER>().0;
         let mut steps = 0;
-        let mut terms = [[0; MAX_TERMS]; TOGETHER];
-        for samples in batch.as_chunks::<TOGETHER>().0 {
-            let mut counts = [0; TOGETHER];
-            let mut errors = [[0.0; 2]; TOGETHER];
-            for at in 0..TOGETHER {
-                counts[at] = self.terms(&samples[at], &mut terms[at]);
-            }
-            for at in 0..TOGETHER {
-                errors[at] = self.errors(&samples[at], &terms[at][..counts[at].next_multiple_of(4)]);
-            }
-            for (at, mut errors) in errors.into_iter().enumerate() {
-                let size = errors[0].abs() + errors[1].abs();
-                if size < SMALL_ERROR {
-                    if self.random.u32(..) as f32 * (SMALL_ERROR / u32::MAX as f32) >= size {
-                        continue;
-                    }
-                    errors = errors.map(|error| error * (SMALL_ERROR / size));
+        // Terms are listed a turn early, so that their triples come from memory meanwhile.
+        for turn in 0..=groups.len() {
+            if let Some(samples) = groups.get(turn) {
+                next.list([rows, columns], samples);
+                for &place in next.triples().as_flattened() {
+                    prefetch(self.cells, place as usize, 1);
                 }
-                self.step(&terms[at][..counts[at]], errors, rate);
-                steps += 1;
             }
+            if let Some(before) = turn.checked_sub(1) {
+                steps += self.learn_group(&groups[before], terms, rate);
+            }
+            std::mem::swap(&mut terms, &mut next);
         }
         steps
     }
 
     #[inline(always)]
-    fn errors(&self, sample: &Sample, terms: &[u32]) -> [f32; 2] {
-        // Four sums shorten the chain of additions.
-        let mut sums = [[0.0; 4]; 4];
-        for four in terms.as_chunks::<4>().0 {
-            for (sum, &term) in sums.iter_mut().zip(four) {
-                let cell = self.cells[term as usize];
-                *sum = std::array::from_fn(|lane| sum[lane] + cell[lane]);
-            }
+    fn learn_group(&mut self, samples: &[Sample; TOGETHER], terms: &Terms, rate: f32) -> u64 {
+        let errors = errors(samples, self.logits(terms));
+        let sizes = errors.map(|[first, second]| first.abs() + second.abs());
+        let chosen = self.choose(sizes);
+        let mut lessons = [[[0.0; 4]; 2]; TOGETHER];
+        for ((lesson, errors), size) in lessons.iter_mut().zip(errors).zip(sizes) {
+            let scale = SMALL_ERROR / size.min(SMALL_ERROR);
+            let [first, second] = [errors[0] * scale, errors[1] * scale];
+            *lesson = [
+                [rate * first, rate * second, 0.0, 0.0],
+                [0.0, 0.0, 0.5 * first * first, 0.5 * second * second],
+            ];
         }
-        let error = |lane: usize| {
-            let logit = (sums[0][lane] + sums[1][lane]) + (sums[2][lane] + sums[3][lane]);
-            let sixteenths = (16.0 * logit + 4096.0).clamp(2048.0, 6143.0);
-            f32::from(u8::from(sample.marks[lane])) - logistic(sixteenths as u32) as f32 / CERTAIN as f32
-        };
-        [error(0), error(1) * f32::from(u8::from(!sample.marks[0]))]
+        // Hiding the zeros keeps the compiler from splitting the four lanes of a cell.
+        let lessons = std::hint::black_box(&lessons);
+        for at in ones(chosen).map(|at| at % TOGETHER) {
+            self.step(terms.of(at), lessons[at]);
+        }
+        chosen.count_ones().into()
     }
 
+    /// Those of each sample, in the first two lanes.
     #[inline(always)]
-    fn step(&mut self, terms: &[u32], [first, second]: [f32; 2], rate: f32) {
-        // Hiding the zeros keeps the compiler from splitting the four lanes of a cell.
-        let (moves, shrinks) = std::hint::black_box((
-            [rate * first, rate * second, 0.0, 0.0],
-            [0.0, 0.0, 0.5 * first * first, 0.5 * second * second],
-        ));
-        let cells = &mut self.cells[..];
-        for &term in terms {
-            let cell = &mut cells[term as usize];
+    fn logits(&self, terms: &Terms) -> [Cell; TOGETHER] {
+        // Four sums shorten the chain of additions.
+        let mut quarters = [[[0.0; 4]; TOGETHER]; 4];
+        for (first, quarter) in quarters.iter_mut().enumerate() {
+            let mut sums = [[0.0; 4]; TOGETHER];
+            for places in terms.all()[first..].iter().step_by(4) {
+                for (sum, &place) in sums.iter_mut().zip(places) {
+                    *sum = added(*sum, self.cells[place as usize]);
+                }
+            }
+            *quarter = sums;
+        }
+        let [mut logits, second, third, fourth] = quarters;
+        for (at, first) in logits.iter_mut().enumerate() {
+            *first = added(added(*first, second[at]), added(third[at], fourth[at]));
+        }
+        logits
+    }
+
+    /// A bit for each sample that is to be learnt from, given the `sizes` of their errors.
+    #[inline(always)]
+    fn choose(&mut self, sizes: [f32; TOGETHER]) -> u64 {
+        let mut chosen = 0;
+        for (at, size) in sizes.into_iter().enumerate() {
+            // Only a small error uses up a random number. A branch on that would often be mispredicted.
+            let before = self.random.get_seed();
+            let bar = self.random.u32(..) as f32 * (SMALL_ERROR / u32::MAX as f32);
+            let is_small = size < SMALL_ERROR;
+            self.random.seed(std::hint::select_unpredictable(is_small, self.random.get_seed(), before));
+            chosen |= u64::from(!is_small | (bar < size)) << at;
+        }
+        chosen
+    }
+
+    /// Changes the weights at `places` by their paces times `moves`, and the paces as `shrinks` tells.
+    #[inline(always)]
+    fn step(&mut self, places: impl Iterator<Item = usize>, [moves, shrinks]: [Cell; 2]) {
+        let cells = &mut *self.cells;
+        for place in places {
+            let cell = &mut cells[place];
             let paces = [cell[2], cell[3], cell[2], cell[3]];
             // The first term of the series for the new inverse root needs no division.
             *cell = std::array::from_fn(|lane| {
@@ -192,66 +174,27 @@ impl Trainer<'_> {
             });
         }
     }
-
-    /// Lists the weights of `sample`, and after them four that are always 0. Gives their number.
-    #[inline(always)]
-    fn terms(&self, sample: &Sample, terms: &mut [u32; MAX_TERMS]) -> usize {
-        /// Rows are added in pieces of this many terms, of which the next row overwrites the spare ones.
-        const STRIDE: usize = 8;
-        let [rows, columns] = &self.symbols.lanes;
-        let shape = self.shape;
-        let own = rows.pieces(sample.row as usize).unwrap_or_default();
-        let foe = columns.pieces(sample.column as usize).unwrap_or_default();
-        let mut count = 0;
-        let mut add_row = |row: usize, columns: &[u32], length: usize| {
-            for first in (0..length).step_by(STRIDE) {
-                let columns: &[u32; STRIDE] = columns[first..].first_chunk().expect("the list is padded");
-                terms[count + first..][..STRIDE].copy_from_slice(&columns.map(|column| row as u32 + column));
-            }
-            count += length;
-        };
-        let mut numbers = [shape.constant() as u32; MAX_PIECES + STRIDE];
-        let pieces = own.len() + foe.len();
-        numbers.iter_mut().zip(own).for_each(|(number, &own)| *number = own.into());
-        numbers[own.len()..]
-            .iter_mut()
-            .zip(foe)
-            .for_each(|(number, &foe)| *number = shape.pieces as u32 + u32::from(foe));
-        if self.cells.len() > shape.len() {
-            let mut foe_pairs = [0; MAX_PIECES * MAX_PIECES / 2];
-            let mut pairs = 0;
-            each_pair(foe, |pair| {
-                foe_pairs[pairs] = pair as u32;
-                pairs += 1;
-            });
-            let triples = shape.len();
-            let foes = &numbers[own.len()..];
-            each_pair(own, |pair| {
-                add_row(triples - shape.pieces + shape.own_pair_triples(pair), foes, foe.len())
-            });
-            own.iter()
-                .for_each(|&own| add_row(triples + shape.foe_pair_triples(own.into()), &foe_pairs, pairs));
-        }
-        for place in 0..pieces {
-            add_row(shape.piece_row(numbers[place] as usize), &numbers, place + 1);
-        }
-        let event = shape.event(sample.situation, own);
-        add_row(shape.event_row(event), &numbers, pieces + 1);
-        if shape.is_threat(event) {
-            add_row(shape.event_row(Shape::ANY_THREAT), &numbers, pieces + 1);
-        }
-        if sample.situation & SEVERAL_THREATS != 0 {
-            numbers[own.len()] = shape.constant() as u32;
-            add_row(shape.event_row(Shape::SEVERAL_THREATS), &numbers, own.len() + 1);
-        }
-        terms[count..][..4].fill(shape.constant() as u32);
-        count
-    }
 }
 
 #[inline(always)]
-fn each_pair(pieces: &[u8], mut visit: impl FnMut(usize)) {
-    for (place, &higher) in pieces.iter().enumerate() {
-        pieces[..place].iter().for_each(|&lower| visit(pair_number(higher.into(), lower.into())));
+fn added(first: Cell, second: Cell) -> Cell {
+    [first[0] + second[0], first[1] + second[1], first[2] + second[2], first[3] + second[3]]
+}
+
+/// How far the `logits` of `samples` are from their symbols.
+#[inline(always)]
+fn errors(samples: &[Sample; TOGETHER], logits: [Cell; TOGETHER]) -> [[f32; 2]; TOGETHER] {
+    let logits = std::hint::black_box(logits);
+    let mut errors = [[0.0; 2]; TOGETHER];
+    for ((errors, sample), logits) in errors.iter_mut().zip(samples).zip(logits) {
+        for lane in 0..2 {
+            let sixteenths = (16.0 * logits[lane] + 4096.0).clamp(2048.0, 6143.0);
+            let miss =
+                CERTAIN as i32 * i32::from(sample.marks[lane]) - logistic(sixteenths as i32 as u32) as i32;
+            // The second logit counts only if the symbol is not the first.
+            let counts = lane == 0 || !sample.marks[0];
+            errors[lane] = (miss * i32::from(counts)) as f32 / CERTAIN as f32;
+        }
     }
+    errors
 }

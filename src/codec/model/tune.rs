@@ -89,7 +89,8 @@ impl<'a> Trial<'a> {
                 let before = best;
                 for _ in 0..CHANGES {
                     let changed = changed(best, place, upwards);
-                    let bits = if changed == best { fewest } else { self.bits(changed) };
+                    let is_idle = self.predictor.heeded(changed) == self.predictor.heeded(best);
+                    let bits = if is_idle { fewest } else { self.bits(changed) };
                     if bits >= fewest {
                         break;
                     }

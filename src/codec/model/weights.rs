@@ -31,7 +31,7 @@ pub(crate) struct Weights {
 
 /// The number of two of one side's pieces.
 #[inline(always)]
-pub(crate) fn pair_number(higher: usize, lower: usize) -> usize {
+pub(crate) const fn pair_number(higher: usize, lower: usize) -> usize {
     higher * higher.wrapping_sub(1) / 2 + lower
 }
 
@@ -59,10 +59,12 @@ impl Shape {
     /// The event of a situation, in which the mover has `pieces`.
     #[inline(always)]
     pub fn event(self, situation: u8, pieces: &[u8]) -> usize {
-        match (situation % SEVERAL_THREATS).checked_sub(FIRST_THREAT).map(usize::from) {
-            Some(threat) if !self.has_shots => 4 * (usize::from(pieces[threat / 4]) + 1) + threat % 4,
-            _ => situation.into(),
+        if self.has_shots {
+            return situation.into();
         }
+        let threat = usize::from((situation % SEVERAL_THREATS).saturating_sub(FIRST_THREAT));
+        let of_threat = 4 * (usize::from(pieces[threat / 4]) + 1) + threat % 4;
+        std::hint::select_unpredictable(situation < FIRST_THREAT, situation.into(), of_threat)
     }
 
     pub fn events(self) -> usize {
