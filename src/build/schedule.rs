@@ -16,6 +16,10 @@ use crate::sections::{Read, Sections};
 
 /// How often progress is reported while no job finishes.
 const TICK: Duration = Duration::from_millis(100);
+/// Replacements get their names in batches of so many for each thread, since threads stand idle before each batch.
+const BATCH_PER_THREAD: usize = 8;
+/// Each replacement is an open file until then, and some systems allow only 256.
+const LARGEST_BATCH: usize = 128;
 
 /// How far a build has got.
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +45,7 @@ pub(super) struct Job {
     pub footprint: Footprint,
     /// Its share of the time.
     pub work: u64,
-    /// The earlier jobs that must be finished first.
+    /// The earlier jobs that must be finished first. A replacement need not have its name by then.
     pub needs: Vec<usize>,
 }
 
@@ -143,6 +147,7 @@ impl<'a> Schedule<'a> {
         let threads = pool.current_num_threads();
         // With one job to spare, a thread that finishes need not wait while this one writes a file.
         let most_jobs = threads + usize::from(threads > 1 && !W::REPLACES);
+        let batch = (BATCH_PER_THREAD * threads).min(LARGEST_BATCH);
         let lists = self.jobs.iter().map(|job| job.footprint.lists).max().unwrap_or(0);
         self.list_bytes = lists * threads as u128;
         let (endings, receiver) = mpsc::channel();
@@ -152,19 +157,20 @@ impl<'a> Schedule<'a> {
         pool.in_place_scope(|scope| {
             loop {
                 while failure.is_none()
-                    && (unpublished.is_empty() || !W::REPLACES)
+                    && unpublished.len() < batch
                     && let Some(place) = self.admit(most_jobs)
                 {
                     progress.task = self.jobs[place].task;
                     queue.push(place, progress.task);
                     scope.spawn(|_| queue.drain());
                 }
-                if (self.running.is_empty() || !W::REPLACES)
-                    && let Some((place, made)) = unpublished.pop()
-                {
-                    match work.publish(self.jobs[place].task, made) {
-                        Ok(()) => self.finish(place, &mut progress),
-                        Err(error) => drop(failure.get_or_insert(error)),
+                if !unpublished.is_empty() && (self.running.is_empty() || !W::REPLACES) {
+                    for (place, made) in unpublished.drain(..) {
+                        match work.publish(self.jobs[place].task, made) {
+                            Ok(()) if W::REPLACES => {}
+                            Ok(()) => self.finish(place, &mut progress),
+                            Err(error) => drop(failure.get_or_insert(error)),
+                        }
                     }
                     continue;
                 }
@@ -178,7 +184,12 @@ impl<'a> Schedule<'a> {
                 self.running.remove(&place);
                 self.sections.cache.release(place, &self.jobs[place].reads);
                 match made.unwrap_or_else(|payload| panic::resume_unwind(payload)) {
-                    Ok(made) => unpublished.push((place, made)),
+                    Ok(made) => {
+                        unpublished.push((place, made));
+                        if W::REPLACES {
+                            self.finish(place, &mut progress);
+                        }
+                    }
                     Err(error) => drop(failure.get_or_insert(error)),
                 }
             }

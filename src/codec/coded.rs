@@ -5,7 +5,7 @@ use super::{Coding, LeftOut, Order};
 use crate::game::Outcome;
 
 /// The cells of a section as bytes, without checksums or an index.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Coded {
     pub coding: Coding,
     pub order: Order,
@@ -41,7 +41,7 @@ impl Coded {
 }
 
 /// Which cells lie in which block, where each holds as many as fit.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct BlockMap {
     pub numbering: Numbering,
     /// The first cell of each block, and then the number of cells.
@@ -51,7 +51,7 @@ pub(crate) struct BlockMap {
 }
 
 /// Consecutive coded blocks.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Blocks {
     payloads: Vec<u8>,
     /// For each block, the length of its payload, and the result if it has only one.

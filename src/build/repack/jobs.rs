@@ -6,7 +6,8 @@ use std::sync::{Mutex, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use super::{Layout, compact, fast};
+use super::compact::{self, Original};
+use super::{Layout, fast};
 use crate::build::cost::{Footprint, Model};
 use crate::build::schedule::{Job, Work};
 use crate::build::{BuildError, Task, files};
@@ -88,10 +89,10 @@ impl<'a> Repacking<'a> {
         Self { sections, layout, left_out: Mutex::default(), replaced: AtomicUsize::new(0) }
     }
 
-    fn side_left_out(&self, balance: Balance) -> Result<Option<usize>, TableError> {
+    fn side_left_out(&self, balance: Balance, known: &[Original]) -> Result<Option<usize>, TableError> {
         let choices = || self.left_out.lock().unwrap_or_else(PoisonError::into_inner);
         let chosen = choices().get(&balance).copied();
-        let side = chosen.map_or_else(|| compact::side_left_out(self.sections, balance), Ok)?;
+        let side = chosen.map_or_else(|| compact::side_left_out(self.sections, known), Ok)?;
         choices().insert(balance, side);
         Ok(side)
     }
@@ -105,7 +106,9 @@ impl Work for Repacking<'_> {
     fn make(&self, task: Task) -> Result<Self::Made, BuildError> {
         match self.layout {
             Layout::Fast => fast::convert(self.sections, task).map(Some),
-            Layout::Compact => compact::convert(self.sections, task, self.side_left_out(task.unit.balance)?),
+            Layout::Compact => {
+                compact::convert(self.sections, task, |known| self.side_left_out(task.unit.balance, known))
+            }
         }
     }
 
