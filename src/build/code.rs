@@ -6,10 +6,10 @@ use crate::codec::distances::Trial;
 use crate::codec::huffman::{self, Cells, Encoder};
 use crate::codec::patches::{Patch, first_word};
 use crate::codec::{Coded, LeftOut, Order};
-use crate::matrix::{BitMatrix, Simd};
+use crate::matrix::{BitMatrix, Kernel, Simd, with_simd};
 use crate::solver::captures::quiet_and_capturing;
 use crate::solver::ply::Escapes;
-use crate::solver::{Axes, Planes};
+use crate::solver::{Axes, Gains, Planes, gains};
 use crate::store::{Metric, NewSection, Summary, TableError, Tally};
 
 /// Codes and counts the results of the `quiet` cells in `metric`. It asks for the `escapes` if the balance leaves out
@@ -77,6 +77,17 @@ fn summary(positions: u64, lost: u64, not_won: u64) -> Summary {
     Summary { positions, wins: tally(positions - not_won), losses: tally(lost) }
 }
 
+/// Codes the dtw of a side's `quiet` losses. A probe follows men's moves into other units, so all of them must leave
+/// out the same result, and losses take less room.
+pub(super) fn dtw(kernel: Kernel, gains: &Gains, quiet: &BitMatrix) -> Coded {
+    let width = quiet.width();
+    let load = |patch: usize, out: &mut Patch| {
+        let place = [patch / width, patch % width];
+        with_simd!(kernel, simd => simd.run(#[inline(always)] || gains::losses(simd, gains, quiet, place, out)));
+    };
+    Trial::new(kernel, gains.width() * width, load).encode(LeftOut::Wins)
+}
+
 /// The distances of one section, word by word, with the mover's placements as rows.
 pub(super) struct Distances<N, L> {
     /// Its rows and its columns, in words.
@@ -90,9 +101,13 @@ pub(super) struct Distances<N, L> {
 /// Codes the distances of each side of a unit without its wins or, if it `may_choose` and that is smaller, without
 /// its losses.
 ///
-/// dtc may choose, since a probe of it stays within the unit. dtw follows men's moves into other units, which must then
-/// have made the same choice. Its losses take less room.
-pub(super) fn distances<S, N, L>(simd: S, sides: &[Distances<N, L>], may_choose: bool) -> Vec<Coded>
+/// dtc may choose, since a probe of it stays within the unit, and [`dtw`] may not.
+pub(super) fn distances<S, N, L>(
+    kernel: Kernel,
+    simd: S,
+    sides: &[Distances<N, L>],
+    may_choose: bool,
+) -> Vec<Coded>
 where
     S: Simd,
     N: Fn(usize) -> [u16; 64] + Sync,
@@ -101,7 +116,7 @@ where
     let trials = |&left_out: &LeftOut| {
         let flip = if left_out == LeftOut::Wins { !0 } else { 0 };
         let trials = sides.iter().map(|Distances { size: [bands, width], lanes, lost }| {
-            Trial::new(bands * width, move |patch, out: &mut Patch| {
+            Trial::new(kernel, bands * width, move |patch, out: &mut Patch| {
                 simd.run(
                     #[inline(always)]
                     || {

@@ -13,7 +13,9 @@ use crate::solver::captures::{Pass, quiet_and_capturing};
 use crate::solver::needs::Rows;
 use crate::solver::ply::Escapes;
 use crate::solver::results::{self, Player};
-use crate::solver::{Axes, AxisPair, Captures, InnerManMoves, Planes, QuietMoves, Values, dtc, dtw, folded};
+use crate::solver::{
+    Axes, AxisPair, Captures, Gains, InnerManMoves, Planes, QuietMoves, Values, dtc, dtw, folded,
+};
 use crate::store::{Metric, NewSection, Summary, TableError, assemble};
 
 /// The bytes of the file of `task`, whose needs must all be finished. Its results also go to any `digests`.
@@ -120,20 +122,14 @@ impl<'a, S: Simd> Maker<'a, S> {
             players.push(dtw::Player { moves, quiet });
             scores.push(of_captures);
         }
-        let (gains, distances) = dtw::solve(self.simd, &players, scores);
-        drop(players);
-        for (axes, gains) in self.sides.iter().zip(gains) {
-            self.sections.keep_solved(axes.section, Metric::Dtw, gains);
-        }
-        let sources =
-            distances.iter().zip(&self.sides).map(|(dtw::Distances { grid, .. }, axes)| code::Distances {
-                size: [axes.own.width(), axes.foe.width()],
-                lanes: |word: usize| grid.groups()[word],
-                // The solver has left the wins out already.
-                lost: |_| !0,
-            });
-        let coded = code::distances(self.simd, &sources.collect::<Vec<_>>(), false);
-        Ok(self.with_summaries(distances.into_iter().map(|distances| distances.summary), coded))
+        let (gains, summaries) = dtw::solve(self.simd, &players, scores);
+        let quiet: Vec<BitMatrix> = players.into_iter().map(|player| player.quiet).collect();
+        let code = |((axes, gains), quiet): ((&Axes, Gains), &BitMatrix)| {
+            let gains = self.sections.keep_solved(axes.section, Metric::Dtw, gains);
+            code::dtw(self.sections.kernel, &gains, quiet)
+        };
+        let coded = self.sides.iter().zip(gains).zip(&quiet).map(code).collect();
+        Ok(self.with_summaries(summaries.into_iter(), coded))
     }
 
     fn code_dtc(&self, solved: &[Planes], plies: &[dtc::Plies]) -> Vec<Coded> {
@@ -144,7 +140,7 @@ impl<'a, S: Simd> Maker<'a, S> {
             lanes: move |word: usize| plies.lanes(simd, word),
             lost: |word: usize| lost.words()[word],
         });
-        code::distances(simd, &sources.collect::<Vec<_>>(), true)
+        code::distances(self.sections.kernel, simd, &sources.collect::<Vec<_>>(), true)
     }
 
     /// The sections of distances, whose `summaries` still lack their positions.

@@ -136,6 +136,10 @@ fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4], V
     let eight = &mut band.as_chunks_mut().0[0];
     *eight = simd.transpose_words(*eight);
     simd.transpose_patch(eight);
+    let mut patch = [lanes; 64];
+    patch.iter_mut().for_each(|row| random.shuffle(row));
+    simd.transpose_lanes(&mut patch);
+    lanes = patch[random.usize(..64)];
     let (low, high) = simd.key_bits(&keys);
     let cells = random.u64(..);
     let mut list = [Listed::at(0); 64];

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::buffer::Words;
-use super::{Aligned, Chunk, Cpu, Simd, prefetch, transpose_lanes, transpose_square};
+use super::{Aligned, Chunk, Cpu, Simd, prefetch, transpose_square};
 
 /// Words after the last row, so that a chunk can be loaded from anywhere in it.
 const SLACK: usize = 8;
@@ -242,7 +242,7 @@ impl Grid {
                         for (lanes, row) in patch.iter_mut().zip(band * 64..) {
                             *lanes = groups[row * width + word];
                         }
-                        transpose_lanes(simd, &mut patch);
+                        simd.transpose_lanes(&mut patch);
                         for (row, lanes) in patch.iter().enumerate() {
                             out[row * bands + band] = *lanes;
                         }

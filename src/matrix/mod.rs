@@ -44,5 +44,5 @@ pub(crate) use {
     matrices::{BitMatrix, Grid, Pick},
     pages::{Recycling, trim_heap},
     simd::{Portable, Simd},
-    transpose::{transpose_lanes, transpose_patches, transpose_square},
+    transpose::{transpose_patches, transpose_square},
 };

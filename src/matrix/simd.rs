@@ -29,6 +29,12 @@ pub(crate) trait Simd: Copy + Send + Sync {
         );
     }
 
+    /// Transposes 64 by 64 lanes of 16 bits.
+    #[inline(always)]
+    fn transpose_lanes(self, patch: &mut [[u16; 64]; 64]) {
+        super::transpose::portable_lanes(self, patch);
+    }
+
     /// Starts `list` with the `cells` of a `row`, marked with their bits of two words. The rest then means nothing.
     #[inline(always)]
     fn list_ones(self, mut cells: u64, [low, high]: [u64; 2], row: usize, list: &mut [Listed; 64]) {

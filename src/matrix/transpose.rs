@@ -37,9 +37,9 @@ pub(crate) fn transpose_patches<S: Simd, const W: usize>(simd: S, patches: &mut 
     simd.transpose_patch(chunks.try_into().expect("there are 1 or 8 patches"));
 }
 
-/// Transposes 64 by 64 lanes of 16 bits.
+/// [`Simd::transpose_lanes`] by way of words.
 #[inline(always)]
-pub(crate) fn transpose_lanes<S: Simd>(simd: S, patch: &mut [[u16; 64]; 64]) {
+pub(super) fn portable_lanes<S: Simd>(simd: S, patch: &mut [[u16; 64]; 64]) {
     // Four lanes make a word, so 4 by 4 squares are turned with shifts and then swapped whole.
     let mut words: [[Chunk<8>; 2]; 64] = bytemuck::cast(*patch);
     let in_order = |words: &mut [u64]| words.iter_mut().for_each(|word| *word = u64::from_le(*word));
@@ -87,7 +87,7 @@ mod tests {
         for kernel in Kernel::available() {
             let mut patch =
                 std::array::from_fn(|row| std::array::from_fn(|column| (row * 64 + column) as u16));
-            with_simd!(kernel, simd => transpose_lanes(simd, &mut patch));
+            with_simd!(kernel, simd => simd.transpose_lanes(&mut patch));
             assert_eq!(
                 patch,
                 std::array::from_fn(|row| std::array::from_fn(|column| (column * 64 + row) as u16))

@@ -4,7 +4,6 @@ use rayon::prelude::*;
 
 use crate::game::Outcome;
 use crate::matrix::{BitMatrix, Grid, Simd};
-use crate::solver::dtw::gains_of;
 use crate::solver::{Axes, Captures, Gains, Planes, score};
 
 /// Grids are shared out in batches of this many groups of 64 cells.
@@ -79,6 +78,17 @@ pub(super) fn gains<S: Simd>(
     });
     drop(moves);
     scores.transposed(simd)
+}
+
+/// The gains of cells whose `scores` are 0 where they are neither `quiet` nor have a capture.
+#[inline(always)]
+fn gains_of<S: Simd>(simd: S, scores: &[u16; 64], quiet: u64) -> [u16; 64] {
+    let mut gains = *scores;
+    for gain in &mut gains {
+        *gain = score::before(*gain);
+    }
+    simd.assign(&mut gains, !quiet & simd.equal(scores, 0), 0);
+    gains
 }
 
 /// Gives the quiet wins among `stored`, which [`gains`] made without them, the scores of their `best` moves.

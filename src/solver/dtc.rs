@@ -7,10 +7,9 @@ use super::axis::Axes;
 use super::blocked::{blocked_side_wins, find_blocked};
 use super::captures::quiet_and_capturing;
 use super::results::Player;
-use super::tile::{Half, Role};
-use super::timed::record;
+use super::tile::{Half, Ledger, Role};
 use super::values::{Captures, Planes};
-use crate::matrix::{BitMatrix, Simd, ones};
+use crate::matrix::{BitMatrix, Simd};
 use crate::store::{Summary, Tally};
 
 /// The dtc of a section, with the mover's placements as rows.
@@ -52,7 +51,15 @@ pub(crate) fn solve<S: Simd>(
     let copy = |planes: &&Planes| Planes { lost: planes.lost.clone(), not_won: planes.not_won.clone() };
     let planes = results.iter().map(copy).collect();
     let plies = players.iter().map(|_| Plies::default()).collect();
-    let mut solver = DtcSolver { simd, players, limit, planes, plies, halves: Default::default() };
+    let mut solver = DtcSolver {
+        simd,
+        players,
+        limit,
+        planes,
+        plies,
+        halves: Default::default(),
+        ledgers: Default::default(),
+    };
     for attacker in 0..players.len() {
         let moves = &players[attacker].moves;
         let defender = players.len() - 1 - attacker;
@@ -78,6 +85,8 @@ struct DtcSolver<'a, S> {
     planes: Vec<Planes>,
     plies: Vec<Plies>,
     halves: [Half; 2],
+    /// By half: one more than each distance.
+    ledgers: [Ledger; 2],
 }
 
 impl<S: Simd> DtcSolver<'_, S> {
@@ -101,28 +110,11 @@ impl<S: Simd> DtcSolver<'_, S> {
             if !changed.contains(&true) {
                 self.plies[attacker].summary.wins.merge(&wins);
                 self.plies[defender].summary.losses.merge(&losses);
-                return;
+                break;
             }
-            self.erase(attacker, 0, false);
-            self.erase(defender, 1, true);
         }
-    }
-
-    /// Removes the distances that this attack wrote for `player` in the tile, and not those of the other attack.
-    fn erase(&mut self, player: usize, half: usize, of_losses: bool) {
-        let half = &self.halves[half];
-        let planes = &self.planes[player];
-        let bit =
-            |plane: &BitMatrix, row: usize, column: usize| plane.row(column)[row / 64] >> (row % 64) & 1 == 1;
-        for (row, column) in
-            half.rows.clone().flat_map(|row| half.columns.clone().map(move |column| (row, column)))
-        {
-            let of_other_attack =
-                if of_losses { !bit(&planes.not_won, row, column) } else { bit(&planes.lost, row, column) };
-            for plane in self.plies[player].planes.iter_mut().filter(|_| !of_other_attack) {
-                let word = row * plane.width() + column / 64;
-                plane.words_mut()[word] &= !(1 << (column % 64));
-            }
+        for ((ledger, quiet), player) in self.ledgers.iter().zip(quiet).zip([attacker, defender]) {
+            ledger.store(self.simd, quiet, &mut self.plies[player].planes);
         }
     }
 
@@ -134,26 +126,12 @@ impl<S: Simd> DtcSolver<'_, S> {
         let own = players[0].moves.own;
         let foe = players[0].moves.foe;
         let mut tallies = [Tally::default(), Tally::default()];
+        let lanes = [own.segment_lanes(segments[0]), foe.segment_lanes(segments[1])];
+        self.ledgers[0].reset(lanes.clone());
+        self.ledgers[1].reset([lanes[1].clone(), lanes[0].clone()]);
         let mut note = |half: &Half, side: usize, ply: u16| {
-            let quiet = &quiet[side];
-            let planes = &mut self.plies[sides[side]].planes;
-            let bits = (ply + 1).ilog2() as usize + 1;
-            if planes.len() < bits && half.has_found() {
-                planes.resize_with(bits, || BitMatrix::new(quiet.rows(), quiet.width()));
-            }
-            record(
-                simd,
-                half,
-                ply,
-                [players[side].moves.own, players[side].moves.foe],
-                &mut tallies[side],
-                #[inline(always)]
-                |word, cells| {
-                    for bit in ones((ply + 1).into()) {
-                        planes[bit].words_mut()[word] |= cells & quiet.words()[word];
-                    }
-                },
-            );
+            let axes = [players[side].moves.own, players[side].moves.foe];
+            self.ledgers[side].enter(simd, half, axes, [ply, ply + 1], &mut tallies[side]);
         };
 
         attack.reset(simd, Role::Attacker, [own, foe], segments);

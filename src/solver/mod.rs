@@ -7,6 +7,7 @@ pub(crate) mod captures;
 pub(crate) mod dtc;
 pub(crate) mod dtw;
 pub(crate) mod folded;
+pub(crate) mod gains;
 mod mirrors;
 mod move_lists;
 pub(crate) mod needs;
@@ -15,7 +16,6 @@ mod quiet_moves;
 pub(crate) mod results;
 mod step;
 mod tile;
-mod timed;
 mod values;
 
 pub(crate) use axis::{Axes, Axis, AxisPair};

@@ -99,12 +99,16 @@ impl<S: Simd> Conversion<'_, S> {
     }
 
     fn code_distances(&self, sides: &[Distances]) -> Vec<Coded> {
-        let simd = self.simd;
         let sources = sides.iter().map(|Distances { codes: [_, not_lost], numbers }| code::Distances {
             size: [not_lost.rows() / 64, not_lost.width()],
             lanes: move |word: usize| numbers.groups()[word],
             lost: move |word: usize| !not_lost.words()[word],
         });
-        code::distances(simd, &sources.collect::<Vec<_>>(), self.task.metric != Metric::Dtw)
+        code::distances(
+            self.sections.kernel,
+            self.simd,
+            &sources.collect::<Vec<_>>(),
+            self.task.metric != Metric::Dtw,
+        )
     }
 }

@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
+use super::filler::Filler;
 use super::frequencies::{Counts, Frequencies, TOKENS};
 use super::{patch, range};
 use crate::codec::patches::{PATCH_BITS, Patch, SIDE};
 use crate::codec::{Blocks, Coded, Coding, LeftOut, Order};
-use crate::matrix::Cpu;
+use crate::matrix::Kernel;
 
 /// A trial takes one patch in this many, but no more than [`MOST_SAMPLES`].
 const SAMPLE_STEP: usize = 4;
@@ -19,13 +20,14 @@ const MOST_PATCH_BITS: u32 = 4;
 const BATCH_PATCHES: usize = 256;
 
 /// The bytes that a section's blocks share, fitted to some of its patches. They can code any other patch too.
-pub(super) fn fit(sample: &[Patch]) -> Vec<u8> {
+pub(super) fn fit(kernel: Kernel, sample: &[Patch]) -> Vec<u8> {
     let mut counts = Counts::new();
-    Cpu::detect().run(
+    kernel.cpu().run(
         #[inline(always)]
         || {
+            let mut filler = Filler::new();
             for cells in sample {
-                patch::write(cells, &mut counts);
+                patch::write(kernel, cells, &mut filler, &mut counts);
             }
         },
     );
@@ -34,23 +36,29 @@ pub(super) fn fit(sample: &[Patch]) -> Vec<u8> {
 
 /// Codes the blocks of one section.
 pub(super) struct Encoder {
+    kernel: Kernel,
     intervals: Box<[[u16; 2]; TOKENS]>,
+    filler: Filler,
 }
 
 impl Encoder {
     /// Panics unless `shared` came from [`fit`].
-    pub fn new(shared: &[u8]) -> Self {
-        Self { intervals: Frequencies::parse(shared).expect("the shared bytes come from `fit`").by_token() }
+    pub fn new(kernel: Kernel, shared: &[u8]) -> Self {
+        Self {
+            kernel,
+            intervals: Frequencies::parse(shared).expect("the shared bytes come from `fit`").by_token(),
+            filler: Filler::new(),
+        }
     }
 
     /// Appends a block to `out`. It has no bytes if no cell is needed, or if all that are needed are 0.
-    pub fn encode(&self, patches: &[Patch], out: &mut Vec<u8>) {
-        Cpu::detect().run(
+    pub fn encode(&mut self, patches: &[Patch], out: &mut Vec<u8>) {
+        self.kernel.cpu().run(
             #[inline(always)]
             || {
                 let mut writer = range::Writer::new(&self.intervals, out);
                 for cells in patches {
-                    patch::write(cells, &mut writer);
+                    patch::write(self.kernel, cells, &mut self.filler, &mut writer);
                 }
                 writer.finish();
             },
@@ -60,6 +68,7 @@ impl Encoder {
 
 /// A section with the mover's placements as rows, whose frequencies have been fitted.
 pub(crate) struct Trial<L> {
+    kernel: Kernel,
     patches: usize,
     load: L,
     shared: Vec<u8>,
@@ -69,7 +78,7 @@ pub(crate) struct Trial<L> {
 
 impl<L: Fn(usize, &mut Patch) + Sync> Trial<L> {
     /// `load` gives each of the `patches`, by number.
-    pub fn new(patches: usize, load: L) -> Self {
+    pub fn new(kernel: Kernel, patches: usize, load: L) -> Self {
         let mut random = fastrand::Rng::with_seed(0);
         let mut sample = vec![[[0; SIDE]; SIDE]; patches.div_ceil(SAMPLE_STEP).min(MOST_SAMPLES)];
         let count = sample.len() as u64;
@@ -77,10 +86,10 @@ impl<L: Fn(usize, &mut Patch) + Sync> Trial<L> {
             let [first, end] = [stratum, stratum + 1].map(|stratum| stratum * patches as u64 / count);
             load(random.u64(first..end) as usize, cells);
         }
-        let shared = fit(&sample);
+        let shared = fit(kernel, &sample);
         let mut bytes = Vec::new();
-        Encoder::new(&shared).encode(&sample, &mut bytes);
-        Self { patches, load, shared, block_bytes: bytes.len() as u64 * patches as u64 / count }
+        Encoder::new(kernel, &shared).encode(&sample, &mut bytes);
+        Self { kernel, patches, load, shared, block_bytes: bytes.len() as u64 * patches as u64 / count }
     }
 
     /// Roughly what the section will take.
@@ -91,8 +100,8 @@ impl<L: Fn(usize, &mut Patch) + Sync> Trial<L> {
     pub fn encode(self, left_out: LeftOut) -> Coded {
         let wanted = (BLOCK_BYTES * self.patches as u64).div_ceil(self.block_bytes.max(1));
         let patch_bits = wanted.next_power_of_two().ilog2().min(MOST_PATCH_BITS);
-        let encoder = Encoder::new(&self.shared);
         let batch = |first: usize| {
+            let mut encoder = Encoder::new(self.kernel, &self.shared);
             let end = self.patches.min(first + BATCH_PATCHES);
             let mut block = vec![[[0; SIDE]; SIDE]; 1 << patch_bits];
             let mut bytes = Vec::new();

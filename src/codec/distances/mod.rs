@@ -6,6 +6,8 @@
 mod decode;
 #[cfg(feature = "build")]
 mod encode;
+#[cfg(feature = "build")]
+mod filler;
 mod frequencies;
 #[cfg(feature = "build")]
 mod mismatch;

@@ -6,10 +6,13 @@ use super::predictor::{CELL_CONTEXTS, Prediction, Predictor};
 use super::range::Reader;
 #[cfg(feature = "build")]
 use super::{
+    filler::Filler,
     frequencies::{SYMBOLS, Sink, token},
     references,
 };
 use crate::codec::patches::{Patch, SIDE};
+#[cfg(feature = "build")]
+use crate::matrix::Kernel;
 
 // The contexts that follow those of cells.
 const BASE: u8 = CELL_CONTEXTS;
@@ -57,7 +60,7 @@ pub(super) fn read(reader: &mut Reader, out: &mut Patch) -> Option<()> {
 
 #[cfg(feature = "build")]
 #[inline(always)]
-pub(super) fn write(cells: &Patch, sink: &mut impl Sink) {
+pub(super) fn write(kernel: Kernel, cells: &Patch, filler: &mut Filler, sink: &mut impl Sink) {
     let base = references::base(cells);
     let varied = !cells.iter().all(
         #[inline(always)]
@@ -68,27 +71,27 @@ pub(super) fn write(cells: &Patch, sink: &mut impl Sink) {
     if !varied {
         return;
     }
-    let reference_columns = references::reference_columns(cells, base);
+    let reference_columns = references::reference_columns(kernel, cells, base);
     let mut columns = Lines::new(COLUMN_REFERENCE);
     for (column, reference) in (1..).zip(reference_columns) {
         columns.write_reference(sink, column, reference.into());
     }
-    let mut predictor = Predictor::new(base, reference_columns);
-    let mut earlier = references::Earlier::new(base);
+    filler.start(base, reference_columns);
+    let mut earlier = references::Earlier::new(kernel.cpu(), base);
     let mut rows = Lines::new(ROW_REFERENCE);
     let mut copied = false;
     for (row, cells) in (1..).zip(cells) {
         let reference = earlier.reference_row(cells);
         rows.write_reference(sink, row, reference);
         let context = rows.copying_context(copied);
-        copied = decodes_as(cells, predictor.row(reference));
+        copied = decodes_as(cells, filler.row(reference));
         sink.symbol(context, copied.into());
         if copied {
-            predictor.copy_row(row, reference);
+            filler.copy_row(row, reference);
         } else {
-            write_row(sink, &mut predictor, [row, reference], cells);
+            write_row(sink, filler, [row, reference], cells);
         }
-        earlier.push_row(predictor.row(row));
+        earlier.push_row(filler.row(row));
     }
 }
 
@@ -113,17 +116,11 @@ fn read_cell(reader: &mut Reader, prediction: Prediction) -> u16 {
 
 #[cfg(feature = "build")]
 #[inline(always)]
-fn write_row(
-    sink: &mut impl Sink,
-    predictor: &mut Predictor,
-    [row, reference]: [usize; 2],
-    cells: &[u16; SIDE],
-) {
+fn write_row(sink: &mut impl Sink, filler: &mut Filler, row_and_reference: [usize; 2], cells: &[u16; SIDE]) {
     let mut tokens = [0; SIDE];
     let mut ranks = [0; SIDE];
-    predictor.encode_row(
-        row,
-        reference,
+    filler.encode_row(
+        row_and_reference,
         cells,
         #[inline(always)]
         |index, prediction, value| {
@@ -134,9 +131,16 @@ fn write_row(
                 token(prediction.context, select(value == prediction.first, FIRST.into(), missed));
         },
     );
+    let is_escape = |token: u16| token % SYMBOLS as u16 == u16::from(ESCAPE);
+    if !tokens.iter().fold(false, |any, &token| any | is_escape(token)) {
+        for token in tokens {
+            sink.token(token);
+        }
+        return;
+    }
     for (token, rank) in tokens.into_iter().zip(ranks) {
         sink.token(token);
-        if token % SYMBOLS as u16 == u16::from(ESCAPE) {
+        if is_escape(token) {
             write_number(sink, FAR_RANK, rank - ESCAPED_RANK);
         }
     }

@@ -17,7 +17,7 @@ pub(super) const CELL_CONTEXTS: u8 = (SHAPES * LEVELS) as u8;
 /// The level for a sum of a row's and a column's miss rate: the square root of a sixth of it, so that low rates are told
 /// apart more finely.
 #[inline(always)]
-const fn level(rates: u16) -> u16 {
+pub(super) const fn level(rates: u16) -> u16 {
     let mut level = 0;
     let mut next = 1;
     while next < LEVELS {
@@ -40,18 +40,18 @@ const LEVEL_OF_RATES: [u8; 512] = {
 
 /// A moving average of misses, from 0 to 249.
 #[inline(always)]
-fn next_rate(rate: u16, missed: bool) -> u16 {
+pub(super) fn next_rate(rate: u16, missed: bool) -> u16 {
     rate * 7 / 8 + 32 * u16::from(missed)
 }
 
 /// What a cell is predicted from.
 #[derive(Clone, Copy)]
-struct Neighbours {
-    above: u16,
-    left: u16,
-    corner: u16,
-    row_rate: u16,
-    column_rate: u16,
+pub(super) struct Neighbours {
+    pub above: u16,
+    pub left: u16,
+    pub corner: u16,
+    pub row_rate: u16,
+    pub column_rate: u16,
 }
 
 impl Neighbours {
@@ -65,7 +65,7 @@ impl Neighbours {
     }
 
     #[inline(always)]
-    fn predict(self, level: impl Fn(u16) -> u16) -> Prediction {
+    pub fn predict(self, level: impl Fn(u16) -> u16) -> Prediction {
         let first = self.first();
         // Of the two, the one that is not `first`.
         let second = self.above ^ self.left ^ first;
@@ -127,76 +127,24 @@ impl Predictor {
     /// Fills a row with the values that `decode` gives for each cell's prediction.
     #[inline(always)]
     pub fn decode_row(&mut self, row: usize, reference: usize, mut decode: impl FnMut(Prediction) -> u16) {
-        let mut column_rates = self.column_rates;
-        self.fill_row(row, reference, |index, neighbours| {
-            let prediction = neighbours.predict(|rates| LEVEL_OF_RATES[usize::from(rates) % 512].into());
-            let value = decode(prediction);
-            column_rates[index] = next_rate(neighbours.column_rate, value != prediction.first);
-            value
-        });
-        self.column_rates = column_rates;
-    }
-
-    /// Fills a row with `cells`, and calls `note` with each one's index, prediction and value. A free cell takes the
-    /// likeliest value, which is the cheapest.
-    ///
-    /// Only the values have to be found one after another. The rest is vectorised.
-    #[cfg(feature = "build")]
-    #[inline(always)]
-    pub fn encode_row(
-        &mut self,
-        row: usize,
-        reference: usize,
-        cells: &[u16; SIDE],
-        mut note: impl FnMut(usize, Prediction, u16),
-    ) {
-        let [mut lefts, mut corners, mut row_rates] = [[0; SIDE]; 3];
-        self.fill_row(
-            row,
-            reference,
-            #[inline(always)]
-            |index, neighbours| {
-                lefts[index] = neighbours.left;
-                corners[index] = neighbours.corner;
-                row_rates[index] = neighbours.row_rate;
-                select(cells[index] == 0, neighbours.first(), cells[index].wrapping_sub(1))
-            },
-        );
-        let [above, values] = [*self.row(reference), *self.row(row)];
-        for (index, column_rate) in self.column_rates.iter_mut().enumerate() {
-            let neighbours = Neighbours {
-                above: above[index],
-                left: lefts[index],
-                corner: corners[index],
-                row_rate: row_rates[index],
-                column_rate: *column_rate,
-            };
-            let prediction = neighbours.predict(level);
-            *column_rate = next_rate(*column_rate, values[index] != prediction.first);
-            note(index, prediction, values[index]);
-        }
-    }
-
-    /// Fills a row with the values that `find` gives for each cell's index, from 0, and its neighbours. The rates of
-    /// the columns are left to the caller.
-    #[inline(always)]
-    fn fill_row(&mut self, row: usize, reference: usize, mut find: impl FnMut(usize, Neighbours) -> u16) {
         let (earlier, later) = self.values.split_at_mut(row);
         let above = &earlier[reference];
         let current = &mut later[0];
         let mut row_rate = self.row_rate;
-        for index in 0..SIDE {
+        for (index, column_rate) in self.column_rates.iter_mut().enumerate() {
             let left = usize::from(self.reference_columns[index]) % SIDE;
             let neighbours = Neighbours {
                 above: above[index + 1],
                 left: current[left],
                 corner: above[left],
                 row_rate,
-                column_rate: self.column_rates[index],
+                column_rate: *column_rate,
             };
-            let value = find(index, neighbours);
+            let prediction = neighbours.predict(|rates| LEVEL_OF_RATES[usize::from(rates) % 512].into());
+            let value = decode(prediction);
             current[index + 1] = value;
-            row_rate = next_rate(row_rate, value != neighbours.first());
+            row_rate = next_rate(row_rate, value != prediction.first);
+            *column_rate = next_rate(*column_rate, value != prediction.first);
         }
         self.row_rate = row_rate;
     }

@@ -2,20 +2,20 @@
 //!
 //! Any choice decodes correctly, so the search compares bytes, which is quicker than comparing whole values.
 
-use super::mismatch::{AT_ONCE, Line, mismatches};
+use super::mismatch::{AT_ONCE, Line, least_cost};
 use crate::codec::patches::{Patch, SIDE};
-use crate::matrix::{Cpu, Portable, transpose_lanes};
+use crate::matrix::{Aligned, Cpu, Kernel, Simd, with_simd};
 
 /// The cost of naming any reference but the line just before.
-const JUMP_COST: u32 = 4;
+const JUMP_COST: u16 = 4;
 /// From the furthest line back to the one just before: the cost of naming it times [`SIDE`], plus the lines that it skips.
 /// Lines that are still to come follow, and cost too much.
-const NAMINGS: [u32; SIDE + AT_ONCE] = {
-    let mut namings = [1 << 20; SIDE + AT_ONCE];
+const NAMINGS: [u16; SIDE + AT_ONCE] = {
+    let mut namings = [u16::MAX; SIDE + AT_ONCE];
     let mut skipped = 0;
-    while skipped < SIDE as u32 {
-        let cost = if skipped == 0 { 0 } else { JUMP_COST + (skipped + 1).ilog2() };
-        namings[SIDE - 1 - skipped as usize] = cost * SIDE as u32 + skipped;
+    while skipped < SIDE as u16 {
+        let cost = if skipped == 0 { 0 } else { JUMP_COST + (skipped + 1).ilog2() as u16 };
+        namings[SIDE - 1 - skipped as usize] = cost * SIDE as u16 + skipped;
         skipped += 1;
     }
     namings
@@ -41,14 +41,14 @@ pub(super) fn base(cells: &Patch) -> u16 {
 /// The lines before the current one, from the border on, with their free cells filled.
 pub(super) struct Earlier {
     cpu: Cpu,
-    lines: [Line; SIDE + 1],
+    lines: Aligned<[Line; SIDE + 1]>,
     count: usize,
 }
 
 impl Earlier {
     #[inline(always)]
-    pub fn new(base: u16) -> Self {
-        Self { cpu: Cpu::detect(), lines: [bytes(&[base; SIDE], 1); SIDE + 1], count: 1 }
+    pub fn new(cpu: Cpu, base: u16) -> Self {
+        Self { cpu, lines: Aligned([bytes(&[base; SIDE], 1); SIDE + 1]), count: 1 }
     }
 
     /// The earlier row that is the best reference for these cells.
@@ -65,41 +65,38 @@ impl Earlier {
 
     #[inline(always)]
     fn push(&mut self, line: Line) {
-        self.lines[self.count] = line;
+        self.lines.0[self.count] = line;
         self.count += 1;
     }
 
     #[inline(always)]
     fn closest(&self, line: &Line) -> usize {
-        let mut least = u32::MAX;
-        for (group, references) in
-            self.lines.as_chunks().0[..self.count.div_ceil(AT_ONCE)].iter().enumerate().rev()
-        {
-            let first = group * AT_ONCE;
-            let namings = &NAMINGS[SIDE + first - self.count..][..AT_ONCE];
+        let groups = &self.lines.0.as_chunks().0[..self.count.div_ceil(AT_ONCE)];
+        let mut least = u16::MAX;
+        for (group, references) in groups.iter().enumerate().rev() {
+            let namings =
+                NAMINGS[SIDE + group * AT_ONCE - self.count..].first_chunk().expect("they are padded");
             if namings[AT_ONCE - 1].min(namings[0]) >= least {
                 break;
             }
-            for (mismatch, naming) in mismatches(self.cpu, line, references).into_iter().zip(namings) {
-                least = least.min(u32::from(mismatch) * SIDE as u32 + naming);
-            }
+            least = least.min(least_cost(self.cpu, line, references, namings));
         }
-        self.count - 1 - least as usize % SIDE
+        self.count - 1 - usize::from(least) % SIDE
     }
 }
 
 /// The reference of each column. They are chosen before any row is coded, so free cells are taken to repeat
 /// their reference column.
 #[inline(always)]
-pub(super) fn reference_columns(cells: &Patch, base: u16) -> [u8; SIDE] {
-    let mut columns = *cells;
-    transpose_lanes(Portable, &mut columns);
-    let mut earlier = Earlier::new(base);
+pub(super) fn reference_columns(kernel: Kernel, cells: &Patch, base: u16) -> [u8; SIDE] {
+    let columns = &mut Aligned(*cells).0;
+    with_simd!(kernel, simd => simd.transpose_lanes(columns));
+    let mut earlier = Earlier::new(kernel.cpu(), base);
     let mut references = [0; SIDE];
     for (column, reference) in columns.iter().zip(&mut references) {
         let mut line = bytes(column, 0);
         let closest = earlier.closest(&line);
-        for (byte, &fill) in line.iter_mut().zip(&earlier.lines[closest]) {
+        for (byte, &fill) in line.iter_mut().zip(&earlier.lines.0[closest]) {
             *byte = if *byte == 0 { fill } else { *byte };
         }
         earlier.push(line);

@@ -41,26 +41,34 @@ impl Avx2 {
     }
 }
 
+/// One round of a transpose of eight `$rows`. It puts the lowest bit of a row's number on top.
+macro_rules! interleave {
+    ($rows:ident, $low:ident, $high:ident) => {
+        let before = $rows;
+        for pair in 0..4 {
+            $rows[pair] = $low(before[2 * pair], before[2 * pair + 1]);
+            $rows[pair + 4] = $high(before[2 * pair], before[2 * pair + 1]);
+        }
+    };
+}
+
+/// Transposes the 8 by 8 lanes of 16 bits that the `rows` have in each of their halves.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn transpose_eight(mut rows: [__m256i; 8]) -> [__m256i; 8] {
+    interleave!(rows, _mm256_unpacklo_epi16, _mm256_unpackhi_epi16);
+    interleave!(rows, _mm256_unpacklo_epi32, _mm256_unpackhi_epi32);
+    interleave!(rows, _mm256_unpacklo_epi64, _mm256_unpackhi_epi64);
+    [rows[0], rows[4], rows[2], rows[6], rows[1], rows[5], rows[3], rows[7]]
+}
+
 /// Transposes the 8 by 8 bytes that the `rows` have in each of their words. That is three rounds of a transpose of
 /// bits, in under half the steps.
 #[inline]
 #[target_feature(enable = "avx2")]
 fn transpose_bytes(mut rows: [__m256i; 8]) -> [__m256i; 8] {
-    macro_rules! interleave {
-        ($low:ident, $high:ident) => {
-            let before = rows;
-            for pair in 0..4 {
-                rows[pair] = $low(before[2 * pair], before[2 * pair + 1]);
-                rows[pair + 4] = $high(before[2 * pair], before[2 * pair + 1]);
-            }
-        };
-    }
-    interleave!(_mm256_unpacklo_epi8, _mm256_unpackhi_epi8);
-    interleave!(_mm256_unpacklo_epi16, _mm256_unpackhi_epi16);
-    interleave!(_mm256_unpacklo_epi32, _mm256_unpackhi_epi32);
-    interleave!(_mm256_unpacklo_epi64, _mm256_unpackhi_epi64);
-    // Each round has put the next bit of a row's number on top.
-    [rows[0], rows[4], rows[2], rows[6], rows[1], rows[5], rows[3], rows[7]]
+    interleave!(rows, _mm256_unpacklo_epi8, _mm256_unpackhi_epi8);
+    transpose_eight(rows)
 }
 
 impl Simd for Avx2 {
@@ -128,6 +136,42 @@ impl Simd for Avx2 {
             }
         }
         cast(turned)
+    }
+
+    fn transpose_lanes(self, patch: &mut [[u16; 64]; 64]) {
+        /// By row, square of 16 lanes, and half of that.
+        type Halves = [[[[u16; 8]; 2]; 4]; 64];
+
+        /// The columns of one `half` of a square of 16 by 16.
+        #[inline]
+        #[target_feature(enable = "avx2")]
+        fn turned(patch: &Halves, [down, across]: [usize; 2], half: usize) -> [__m256i; 8] {
+            let mut rows = [_mm256_setzero_si256(); 8];
+            for (both, row) in rows.iter_mut().zip(16 * down..) {
+                *both = _mm256_set_m128i(cast(patch[row + 8][across][half]), cast(patch[row][across][half]));
+            }
+            transpose_eight(rows)
+        }
+
+        #[target_feature(enable = "avx2")]
+        fn enabled(patch: &mut Halves) {
+            for down in 0..4 {
+                for across in down..4 {
+                    let upper = [turned(patch, [down, across], 0), turned(patch, [down, across], 1)];
+                    if across > down {
+                        let lower = [turned(patch, [across, down], 0), turned(patch, [across, down], 1)];
+                        for (&lanes, row) in lower.as_flattened().iter().zip(16 * down..) {
+                            patch[row][across] = cast(lanes);
+                        }
+                    }
+                    for (&lanes, row) in upper.as_flattened().iter().zip(16 * across..) {
+                        patch[row][down] = cast(lanes);
+                    }
+                }
+            }
+        }
+        // SAFETY: `self` proves AVX2.
+        unsafe { enabled(bytemuck::cast_mut(patch)) }
     }
 
     #[inline(always)]

@@ -18,7 +18,7 @@ use super::sweep::{Sweep, can_sweep, most_sweepers, repays_a_sweep};
 use super::walk::{CaptureTree, Walk};
 use crate::game::Crowning;
 use crate::index::{Army, Cutter, Placement, Section};
-use crate::matrix::{Aligned, BitMatrix, Chunk, Grid, Kernel, Portable, Simd, transpose_lanes, with_simd};
+use crate::matrix::{Aligned, BitMatrix, Chunk, Grid, Kernel, Portable, Simd, prefetch, with_simd};
 use crate::solver::axis::{Axes, Axis};
 use crate::solver::blocked::blocked_side_wins;
 use crate::solver::needs;
@@ -310,13 +310,14 @@ impl<'a> Pass<'a> {
                         scores.iter_mut().zip(&*keys).for_each(|(score, &key)| *score = key.score());
                         bytemuck::write_zeroes(keys);
                     }
-                    transpose_lanes(simd, patch);
+                    simd.transpose_lanes(patch);
                     for (row, found) in patch.iter_mut().enumerate() {
                         let Chunk([legal]) =
                             self.foe.legal_chunk(area.placements[row].pieces(), area.words.start + word);
                         simd.assign(found, !legal, 0);
                         quiet[row][word] = legal & simd.equal(found, 0);
                         scores[row][word] = *found;
+                        prefetch(scores[row].as_flattened(), 64 * (word + 1), 64);
                     }
                 }
             },

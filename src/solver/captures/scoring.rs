@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 use super::paths::BATCH_ROWS;
 use super::trail::Trail;
-use crate::matrix::{Chunk, Simd, transpose_lanes, transpose_patches};
+use crate::matrix::{Chunk, Simd, transpose_patches};
 use crate::solver::values::{Gains, Planes, score};
 
 /// The priorities that fit in a key of one byte, below that of taking the last piece.
@@ -274,7 +274,7 @@ impl<K: DistanceKey> Scoring for Distances<K> {
             if columns == 0 {
                 continue;
             }
-            transpose_lanes(simd, sheet);
+            simd.transpose_lanes(sheet);
             trail.put_back(
                 step,
                 first_word + word,

@@ -11,7 +11,7 @@ use crate::solver::axis::Axis;
 use crate::solver::move_lists::Steps;
 
 /// The most words in a strip's row.
-const STRIP_WORDS: usize = 8;
+pub(super) const STRIP_WORDS: usize = 8;
 /// The strips of a half with more cells than this are worked on in parallel.
 const PARALLEL_CELLS: usize = 1 << 23;
 /// The allocator may keep freed strips for the thread that had them. From this many cells on, that is too much memory.
@@ -62,7 +62,7 @@ impl Half {
         self.flying_kings = own.variant.rules().flying_kings;
         let rows = self.rows.len();
         let width = self.columns.len() / 64;
-        self.stride = width.min(STRIP_WORDS).next_power_of_two();
+        self.stride = Self::stride_of(width);
         self.strips.resize_with(width.div_ceil(STRIP_WORDS), Strip::default);
         let stride = self.stride;
         let first_word = self.columns.start / 64;
@@ -99,8 +99,18 @@ impl Half {
         });
     }
 
+    /// The [`Half::stride`] for so many `words` of columns.
+    pub(super) fn stride_of(words: usize) -> usize {
+        words.min(STRIP_WORDS).next_power_of_two()
+    }
+
+    /// Whether threads share the strips of a half with these lanes.
+    pub(super) fn is_shared_out(rows: &Range<usize>, columns: &Range<usize>) -> bool {
+        rows.len() * columns.len() > PARALLEL_CELLS
+    }
+
     fn is_large(&self) -> bool {
-        self.rows.len() * self.columns.len() > PARALLEL_CELLS
+        Self::is_shared_out(&self.rows, &self.columns)
     }
 
     /// Calls `work` with each strip and its number.
@@ -131,7 +141,7 @@ impl Half {
         self.each_strip(|_, strip| strip.seed_band(planes, first_row, first_word, defends));
     }
 
-    /// For dtw: makes the timetable of the captures and exits whose `scores` are given, and gives the ply after its last.
+    /// For dtw: makes the timetable of the captures and exits whose `scores` are given, and gives a ply after its last.
     pub fn schedule<S: Simd>(&mut self, simd: S, quiet: &BitMatrix, scores: &Grid) -> u16 {
         let Self { stride, role, .. } = *self;
         let rows = self.rows.clone();

@@ -4,11 +4,14 @@
 //! the defender has lost; the defender loses a cell when no step reaches one that the attacker has not won. What
 //! either finds is transposed into the other's view.
 
+mod digits;
 mod half;
+mod ledger;
 mod order;
 mod strip;
 mod timetable;
 
 pub(super) use half::Half;
+pub(super) use ledger::Ledger;
 pub(super) use order::tiles;
 pub(super) use strip::{Role, Seeds};

@@ -1,36 +1,34 @@
 //! For dtw: the ply at which each cell of a strip has a capture or an exit that counts.
 //!
-//! A row has its plies in binary, one plane for each bit, so a few vector steps find all its cells that are due.
+//! The plies are held in binary, so a few vector steps find all the cells of a row that are due.
 
 use std::ops::Range;
 
+use super::digits::Digits;
 use super::strip::{Plane, Role, Strip};
-use crate::matrix::{BitMatrix, Chunk, Grid, Simd, ones};
+use crate::matrix::{BitMatrix, Chunk, Grid, Simd, ones, prefetch};
 
-/// The first ply of a row that has none.
-const NEVER: u16 = u16::MAX;
+/// The slots that differ only in so many of their lowest bits make a *period*.
+const PERIOD_BITS: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Timetable {
-    /// The bits of each cell's [`slot`], or 0, lowest first. A row has only as many as its last slot needs.
-    slots: Vec<Plane>,
+    /// Each cell's [`slot`], or 0.
+    slots: Digits,
     quiet: Plane,
-    /// By band and row: its first ply, and the ply after its last.
-    firsts: Vec<[u16; 64]>,
-    ends: Vec<[u16; 64]>,
+    /// By band and row: its last slot.
+    lasts: Vec<[u16; 64]>,
+    /// The cells that are due in the current period, and the rows that have one. Most rows soon have none in most.
+    soon: Plane,
+    soon_rows: Vec<u64>,
     /// The rows that are open at some time.
     pub ever_open: Vec<u64>,
 }
 
-/// The number of a ply, from 1, in a row whose first is `first`. A side's plies are all odd or all even.
+/// The number of a ply among those of its side, which are all odd or all even.
 #[inline(always)]
-fn slot(ply: u16, first: u16) -> u16 {
-    ply.wrapping_sub(first) / 2 + 1
-}
-
-#[inline(always)]
-fn planes_of(first: u16, end: u16) -> usize {
-    slot(end - 1, first).ilog2() as usize + 1
+fn slot(ply: u16) -> u16 {
+    ply.wrapping_add(1) / 2
 }
 
 /// The plies of a score that is a win for an attacker or a loss for a defender, and otherwise 0.
@@ -39,10 +37,21 @@ fn plies(score: u16, defends: bool) -> u16 {
     (if defends { score } else { score.wrapping_neg() } as i16).max(0) as u16
 }
 
+/// The cells of the chunk `at` whose bits in `planes` are the lowest of `number`.
+#[inline(always)]
+fn having<const W: usize>(planes: &[Plane], at: usize, number: u16) -> Chunk<W> {
+    let mut cells = Chunk::FULL;
+    for (bit, plane) in planes.iter().enumerate() {
+        let unless_set = Chunk([u64::from(number >> bit & 1).wrapping_sub(1); W]);
+        cells = cells & (Chunk::load(plane.words(), at) ^ unless_set);
+    }
+    cells
+}
+
 impl Timetable {
-    /// The ply after its last.
+    /// A ply after its last.
     pub fn end(&self) -> u16 {
-        self.ends.as_flattened().iter().copied().fold(0, u16::max)
+        2 * self.lasts.as_flattened().iter().copied().fold(0, u16::max) + 1
     }
 
     /// Notes the wins of an attacker, or the losses of a defender, that `scores` offer in these `rows` from `first_word`
@@ -58,13 +67,18 @@ impl Timetable {
     ) {
         let defends = role == Role::Defender;
         self.quiet.reserve(rows.len() * W);
-        self.slots.iter_mut().for_each(|plane| plane.reserve(rows.len() * W));
-        self.firsts.resize(rows.len() / 64, [0; 64]);
-        self.ends.resize(rows.len() / 64, [0; 64]);
+        self.soon.reserve(rows.len() * W);
+        self.slots.reset(rows.len() * W);
+        self.slots.widen(PERIOD_BITS);
+        self.lasts.resize(rows.len() / 64, [0; 64]);
+        self.soon_rows.resize(rows.len() / 64, 0);
         self.ever_open.clear();
         self.ever_open.resize(rows.len() / 64, 0);
         for row in 0..rows.len() {
             let at = (rows.start + row) * quiet.width() + first_word + strip.words.start;
+            for word in 0..W {
+                prefetch(scores.groups().as_flattened(), 64 * (at + 16 / W * quiet.width() + word), 64);
+            }
             let scores = &scores.groups()[at..][..strip.words.len()];
             let quiet = Chunk::<W>::load_first(&quiet.words()[at..][..strip.words.len()]);
             let mut open = quiet;
@@ -82,23 +96,31 @@ impl Timetable {
         }
     }
 
-    /// Brings in what is due at `ply`. A capture decides its cells. An exit wins an attacker's cells if steps have not;
-    /// it opens a defender's, which steps may still save.
+    /// Brings in what is due at `ply`, which must be its side's next. A capture decides its cells. An exit wins an
+    /// attacker's cells if steps have not; it opens a defender's, which steps may still save.
     #[inline(always)]
-    pub fn bring_in<S: Simd, const W: usize>(&self, simd: S, (strip, role): (&mut Strip, Role), ply: u16) {
+    pub fn bring_in<S: Simd, const W: usize>(
+        &mut self,
+        simd: S,
+        (strip, role): (&mut Strip, Role),
+        ply: u16,
+    ) {
+        let slot = slot(ply);
+        if slot == 0 {
+            return;
+        }
+        if slot == 1 || slot.is_multiple_of(1 << PERIOD_BITS) {
+            self.begin_period::<S, W>(simd, slot);
+        }
+        let low_planes = &self.slots.planes()[..PERIOD_BITS];
         let open = strip.open.words_mut();
         let found = strip.found.words_mut();
-        for (band, (firsts, ends)) in self.firsts.iter().zip(&self.ends).enumerate() {
+        for (band, &rows) in self.soon_rows.iter().enumerate().filter(|(_, rows)| **rows != 0) {
             let mut opened_rows = 0;
             let mut found_rows = 0;
-            for bit in ones(simd.above(ends, ply) & !simd.above(firsts, ply)).map(|bit| bit % 64) {
+            for bit in ones(rows) {
                 let at = (band * 64 + bit) * W;
-                let slot = slot(ply, firsts[bit]);
-                let mut due = Chunk::<W>::FULL;
-                for (place, plane) in self.slots[..planes_of(firsts[bit], ends[bit])].iter().enumerate() {
-                    let unless_set = Chunk([u64::from(slot >> place & 1).wrapping_sub(1); W]);
-                    due = due & (Chunk::load(plane.words(), at) ^ unless_set);
-                }
+                let due = Chunk::<W>::load(self.soon.words(), at) & having(low_planes, at, slot);
                 let by_exit = due & Chunk::load(self.quiet.words(), at);
                 let before = Chunk::load(open, at);
                 let mut new = due ^ by_exit;
@@ -109,12 +131,28 @@ impl Timetable {
                     (before & !by_exit).store(open, at);
                     new = new | before & by_exit;
                 }
-                (Chunk::load(found, at) | new).store(found, at);
+                // What the last ply found has been handed over.
+                new.store(found, at);
                 found_rows |= u64::from(new.any()) << bit;
             }
             strip.open_rows[band] |= opened_rows;
             strip.due_rows[band] |= opened_rows;
             strip.found_rows[band] |= found_rows;
+        }
+    }
+
+    /// Finds the cells of the period of `slot`, and the rows that have one from that slot on.
+    #[inline(always)]
+    fn begin_period<S: Simd, const W: usize>(&mut self, simd: S, slot: u16) {
+        let high_planes = &self.slots.planes()[PERIOD_BITS..];
+        for (band, (soon_rows, lasts)) in self.soon_rows.iter_mut().zip(&self.lasts).enumerate() {
+            *soon_rows = 0;
+            for bit in ones(simd.above(lasts, slot - 1)) {
+                let at = (band * 64 + bit) * W;
+                let soon = having::<W>(high_planes, at, slot >> PERIOD_BITS);
+                soon.store(self.soon.words_mut(), at);
+                *soon_rows |= u64::from(soon.any()) << bit;
+            }
         }
     }
 
@@ -127,39 +165,28 @@ impl Timetable {
         scores: &[[u16; 64]],
         defends: bool,
     ) -> bool {
-        let mut before_first = NEVER;
-        let mut last = 0;
-        for &score in scores.as_flattened() {
-            before_first = before_first.min(plies(score, defends).wrapping_sub(1));
-            last = last.max(plies(score, defends));
-        }
-        let first = before_first.saturating_add(1);
-        self.firsts[row / 64][row % 64] = first;
-        self.ends[row / 64][row % 64] = if last == 0 { 0 } else { last + 1 };
-        if last == 0 {
-            return false;
-        }
-        let planes = planes_of(first, last + 1);
-        while self.slots.len() < planes.next_multiple_of(2) {
-            let mut plane = Plane::default();
-            plane.reserve(64 * self.firsts.len() * W);
-            self.slots.push(plane);
-        }
         let mut slots = [[0; 64]; W];
+        let mut last = 0;
         for (slot_of_cell, &score) in slots.as_flattened_mut().iter_mut().zip(scores.as_flattened()) {
-            let plies = plies(score, defends);
-            *slot_of_cell = if plies == 0 { 0 } else { slot(plies, first) };
+            *slot_of_cell = slot(plies(score, defends));
+            last = last.max(*slot_of_cell);
         }
-        for [low, high] in &mut self.slots.as_chunks_mut().0[..planes.div_ceil(2)] {
+        self.lasts[row / 64][row % 64] = last;
+        let Some(highest_bit) = last.checked_ilog2() else { return false };
+        let pairs = highest_bit as usize / 2 + 1;
+        self.slots.widen(2 * pairs);
+        for (byte, planes) in self.slots.planes_mut()[..2 * pairs].chunks_mut(8).enumerate() {
             let mut keys = [[0; 64]; W];
-            for (key, slot) in keys.as_flattened_mut().iter_mut().zip(slots.as_flattened_mut()) {
-                *key = *slot as u8;
-                *slot >>= 2;
+            for (key, slot) in keys.as_flattened_mut().iter_mut().zip(slots.as_flattened()) {
+                *key = (slot >> (8 * byte)) as u8;
             }
-            let low = &mut low.words_mut()[row * W..][..W];
-            let high = &mut high.words_mut()[row * W..][..W];
-            for word in 0..W {
-                (low[word], high[word]) = simd.key_bits(&keys[word]);
+            for [low, high] in planes.as_chunks_mut().0 {
+                let low = &mut low.words_mut()[row * W..][..W];
+                let high = &mut high.words_mut()[row * W..][..W];
+                for (word, keys) in keys.iter_mut().enumerate() {
+                    (low[word], high[word]) = simd.key_bits(keys);
+                    keys.iter_mut().for_each(|key| *key >>= 2);
+                }
             }
         }
         true
