@@ -28,6 +28,7 @@ pub(super) fn jobs(model: Model, tasks: &[Task], built: &[Task]) -> Vec<Job> {
         let microseconds = cells as f64 * rates(cutter, task.unit.balance, task.metric).0 * 1e6;
         Job {
             task,
+            is_survey: false,
             reads: task.reads(&inputs),
             footprint: model.footprint(task),
             work: microseconds as u64 + 1,
@@ -48,8 +49,8 @@ impl Work for Building<'_> {
     type Made = Vec<u8>;
     const REPLACES: bool = false;
 
-    fn make(&self, task: Task) -> Result<Vec<u8>, BuildError> {
-        Ok(make(self.sections, task, self.digests.as_ref())?)
+    fn make(&self, job: &Job) -> Result<Vec<u8>, BuildError> {
+        Ok(make(self.sections, job.task, self.digests.as_ref())?)
     }
 
     fn publish(&self, task: Task, bytes: Vec<u8>) -> Result<(), BuildError> {

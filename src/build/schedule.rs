@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 
@@ -16,10 +16,10 @@ use crate::sections::{Read, Sections};
 
 /// How often progress is reported while no job finishes.
 const TICK: Duration = Duration::from_millis(100);
-/// Replacements get their names in batches of so many for each thread, since threads stand idle before each batch.
-const BATCH_PER_THREAD: usize = 8;
-/// Each replacement is an open file until then, and some systems allow only 256.
-const LARGEST_BATCH: usize = 128;
+/// Replacements get their names in batches, since threads stand idle before each. A kill loses the work of one.
+const BATCH_TIME: Duration = Duration::from_secs(20);
+/// Each is an open file until then, and some systems allow only 256.
+const BATCH_FILES: usize = 128;
 
 /// How far a build has got.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,8 @@ pub struct Progress {
 /// The making of one file.
 pub(super) struct Job {
     pub task: Task,
+    /// Whether it only looks at that file for the sake of later jobs, and so counts as no file.
+    pub is_survey: bool,
     /// The sections that it reads, so that the cache keeps them.
     pub reads: Vec<Read>,
     pub footprint: Footprint,
@@ -58,7 +60,7 @@ pub(super) trait Work: Sync {
     const REPLACES: bool;
 
     /// Runs on the pool.
-    fn make(&self, task: Task) -> Result<Self::Made, BuildError>;
+    fn make(&self, job: &Job) -> Result<Self::Made, BuildError>;
 
     /// Runs on the caller's thread, so that no thread of the pool waits for the disk.
     fn publish(&self, task: Task, made: Self::Made) -> Result<(), BuildError>;
@@ -70,24 +72,25 @@ type Ending<W> = thread::Result<Result<<W as Work>::Made, BuildError>>;
 /// The jobs that are admitted and wait for a thread, by their place.
 struct Queue<'a, W: Work> {
     work: &'a W,
-    waiting: Mutex<VecDeque<(usize, Task)>>,
+    jobs: &'a [Job],
+    waiting: Mutex<VecDeque<usize>>,
     endings: mpsc::Sender<(usize, Ending<W>)>,
 }
 
 impl<W: Work> Queue<'_, W> {
-    fn push(&self, place: usize, task: Task) {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner).push_back((place, task));
+    fn push(&self, place: usize) {
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner).push_back(place);
     }
 
-    fn pop(&self) -> Option<(usize, Task)> {
+    fn pop(&self) -> Option<usize> {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
     }
 
     /// Runs jobs while any wait. Left to itself, rayon has a free thread help with another's job first. That one then
     /// starts the next job while it waits for the help, and its own stands still until the next has ended.
     fn drain(&self) {
-        while let Some((place, task)) = self.pop() {
-            let made = panic::catch_unwind(AssertUnwindSafe(|| self.work.make(task)));
+        while let Some(place) = self.pop() {
+            let made = panic::catch_unwind(AssertUnwindSafe(|| self.work.make(&self.jobs[place])));
             drop(self.endings.send((place, made)));
         }
     }
@@ -140,28 +143,29 @@ impl<'a> Schedule<'a> {
         let mut progress = Progress {
             task: first.task,
             files_done: 0,
-            files: self.jobs.len(),
+            files: self.jobs.iter().filter(|job| !job.is_survey).count(),
             work_done: 0,
             work: self.jobs.iter().map(|job| job.work).sum(),
         };
         let threads = pool.current_num_threads();
         // With one job to spare, a thread that finishes need not wait while this one writes a file.
-        let most_jobs = threads + usize::from(threads > 1 && !W::REPLACES);
-        let batch = (BATCH_PER_THREAD * threads).min(LARGEST_BATCH);
+        let most_jobs = threads + usize::from(threads > 1);
         let lists = self.jobs.iter().map(|job| job.footprint.lists).max().unwrap_or(0);
         self.list_bytes = lists * threads as u128;
         let (endings, receiver) = mpsc::channel();
-        let queue = Queue { work, waiting: Mutex::default(), endings };
+        let queue = Queue { work, jobs: self.jobs, waiting: Mutex::default(), endings };
         let mut unpublished: Vec<(usize, W::Made)> = Vec::new();
+        let mut last_batch = Instant::now();
         let mut failure = None;
         pool.in_place_scope(|scope| {
             loop {
+                let is_due = unpublished.len() >= BATCH_FILES || last_batch.elapsed() > BATCH_TIME;
                 while failure.is_none()
-                    && unpublished.len() < batch
+                    && (unpublished.is_empty() || !is_due)
                     && let Some(place) = self.admit(most_jobs)
                 {
                     progress.task = self.jobs[place].task;
-                    queue.push(place, progress.task);
+                    queue.push(place);
                     scope.spawn(|_| queue.drain());
                 }
                 if !unpublished.is_empty() && (self.running.is_empty() || !W::REPLACES) {
@@ -172,6 +176,7 @@ impl<'a> Schedule<'a> {
                             Err(error) => drop(failure.get_or_insert(error)),
                         }
                     }
+                    last_batch = Instant::now();
                     continue;
                 }
                 if report(&progress).is_break() && progress.files_done < progress.files {
@@ -219,7 +224,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn finish(&mut self, place: usize, progress: &mut Progress) {
-        progress.files_done += 1;
+        progress.files_done += usize::from(!self.jobs[place].is_survey);
         progress.work_done += self.jobs[place].work;
         for &dependant in &self.dependants[place] {
             self.unmet_needs[dependant] -= 1;

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Layout;
 use super::jobs::{Repacking, jobs};
+use super::sides::Sides;
 use crate::build::cost::{self, BASE_BYTES};
 use crate::build::schedule::Schedule;
 use crate::build::{BuildError, Builder, Progress};
@@ -89,13 +90,14 @@ impl Builder {
             );
             tables.sort_unstable();
         }
-        let jobs = jobs(&self.directory, &tables, layout)?;
+        let mut sides = Sides::default();
+        let jobs = jobs(&self.directory, &tables, layout, &mut sides)?;
         tables.retain(|&(balance, metric)| {
             metric == Metric::Wld
                 || jobs.iter().any(|job| (job.task.unit.balance, job.task.metric) == (balance, metric))
         });
         let bytes_before = stored_bytes(&self.directory, &tables)?;
-        let work = Repacking::new(sections, layout);
+        let work = Repacking::new(sections, layout, sides);
         let floor = BASE_BYTES + jobs.iter().map(|job| job.footprint.peak).max().unwrap_or(0);
         let memory = cost::usable(self.memory_for(floor)?);
         Schedule::new(sections, &jobs, memory).run(&work, &self.pool()?, report)?;

@@ -7,11 +7,13 @@ use std::cell::{LazyCell, OnceCell};
 use tempfile::NamedTempFile;
 
 use super::replacement::{Replacement, require_equal};
+use super::sides::{Sides, is_left_out};
 use crate::build::{BuildError, Task};
 use crate::codec::model::cells::{self, Codes, Symbols};
 use crate::codec::model::{Outline, StoredCells, encode};
 use crate::codec::{Coded, Coding, runs};
 use crate::game::Outcome;
+use crate::index::{Balance, Cutter, Unit};
 use crate::matrix::{BitMatrix, with_simd};
 use crate::sections::Sections;
 use crate::solver::captures::quiet_and_capturing;
@@ -19,15 +21,13 @@ use crate::solver::{Axes, AxisPair};
 use crate::store::{Metric, NewSection, StoredSection, TableError, UnitFile};
 use crate::tactics::lanes::both_lanes;
 
-/// Balances of up to this many pieces keep both sides to move. They are tiny, and most searches end in them.
-const WHOLE_PIECES: usize = 3;
 /// A section whose runs take less than a byte for this many cells keeps them: a model would save next to nothing.
 const SPARSE_CELLS: u64 = 2048;
 /// So does one whose runs take fewer bytes than this.
 const SMALL_BYTES: u64 = 1024;
 
 /// What a section holds.
-pub(super) struct Original<'a> {
+struct Original<'a> {
     sections: &'a Sections,
     axes: Axes<'a>,
     codes: Codes,
@@ -49,56 +49,42 @@ impl<'a> Original<'a> {
     }
 }
 
-/// The side to move that the units of a balance, which must be complete, leave out where they have two. `known` are
-/// the sections of one of them.
-pub(super) fn side_left_out(sections: &Sections, known: &[Original]) -> Result<Option<usize>, TableError> {
-    let known_unit = known[0].axes.section.unit();
-    let balance = known_unit.balance;
-    if balance.pieces() <= WHOLE_PIECES {
-        return Ok(None);
-    }
-    // Between equal armies the mover's men must be the earlier ones, so that its moves lead to stored cells.
-    if balance.slices().count() == 1 {
-        return Ok(Some(0));
-    }
-    let open = |unit| UnitFile::open(&sections.directory, unit, Metric::Wld);
-    // A repack that was stopped has chosen already.
-    for unit in sections.cutter().units(balance) {
-        if let Some(side) = open(unit)?.results.iter().position(is_left_out) {
-            return Ok(Some(side));
-        }
-    }
-    let mut bytes = [0; 2];
-    for unit in sections.cutter().units(balance) {
-        let pair = LazyCell::new(|| AxisPair::of_unit(sections.cutter(), unit));
-        for (side, stored) in open(unit)?.results.iter().enumerate() {
-            bytes[side] += match stored.coding {
-                Coding::Runs => stored.stored_bytes(),
-                _ if unit == known_unit => known[side].runs().stored_bytes(),
-                _ => Original::read(sections, stored, pair.both_ways()[side])?.runs().stored_bytes(),
-            };
-        }
-    }
-    Ok(Some(usize::from(bytes[1] >= bytes[0])))
+/// Whether the units of `balance` have to be [surveyed](survey) first. A lone one is weighed as it is converted.
+pub(super) fn needs_surveys(cutter: Cutter, sides: &Sides, balance: Balance) -> bool {
+    sides.is_open(balance) && cutter.units(balance).nth(1).is_some()
 }
 
-fn is_left_out(stored: &StoredSection) -> bool {
-    stored.outline.is_some_and(|outline| outline.stored_cells == StoredCells::Nothing)
+/// Weighs both sides of `unit`.
+pub(super) fn survey(sections: &Sections, unit: Unit, sides: &Sides) -> Result<(), TableError> {
+    let pair = LazyCell::new(|| AxisPair::of_unit(sections.cutter(), unit));
+    for (side, stored) in UnitFile::open(&sections.directory, unit, Metric::Wld)?.results.iter().enumerate() {
+        let bytes = match stored.coding {
+            Coding::Runs => stored.stored_bytes(),
+            _ => Original::read(sections, stored, pair.both_ways()[side])?.runs().stored_bytes(),
+        };
+        sides.weigh(unit.balance, side, bytes);
+    }
+    Ok(())
 }
 
 /// The file of `task` in the compact layout, under another name. `None` if the file that it has is just that.
-/// `choose` gives the [`side_left_out`].
 pub(super) fn convert(
     sections: &Sections,
     task: Task,
-    choose: impl FnOnce(&[Original]) -> Result<Option<usize>, TableError>,
+    sides: &Sides,
 ) -> Result<Option<NamedTempFile>, BuildError> {
+    let balance = task.unit.balance;
     let old = UnitFile::open(&sections.directory, task.unit, Metric::Wld)?;
     let pair = AxisPair::of_unit(sections.cutter(), task.unit);
     let read = |(stored, axes)| Original::read(sections, stored, axes);
     let originals: Vec<Original> =
         old.results.iter().zip(pair.both_ways()).map(read).collect::<Result<_, _>>()?;
-    let left_out = choose(&originals)?;
+    if sides.is_open(balance) && !needs_surveys(sections.cutter(), sides, balance) {
+        for (side, original) in originals.iter().enumerate() {
+            sides.weigh(balance, side, original.runs().stored_bytes());
+        }
+    }
+    let left_out = sides.left_out(balance);
     let mut made = Vec::new();
     for (stored, original) in old.results.iter().zip(&originals) {
         let stored_cells = match left_out {

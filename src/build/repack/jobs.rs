@@ -1,18 +1,17 @@
 //! The files that a repack replaces, as jobs for the scheduler.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use super::compact::{self, Original};
-use super::{Layout, fast};
+use super::sides::Sides;
+use super::{Layout, compact, fast};
 use crate::build::cost::{Footprint, Model};
 use crate::build::schedule::{Job, Work};
 use crate::build::{BuildError, Task, files};
 use crate::codec::model::encode::training_bytes;
-use crate::index::{Balance, Cutter};
+use crate::index::{Balance, Cutter, Unit};
 use crate::sections::{Input, Read, Sections};
 use crate::store::{Directory, FORMAT_VERSION, Metric, TableError, UnitFile};
 
@@ -20,42 +19,52 @@ use crate::store::{Directory, FORMAT_VERSION, Metric, TableError, UnitFile};
 const RESULT_BITS: u128 = 6;
 /// Likewise for distances: the old ones, and the two grids that reading back takes for one side.
 const DISTANCE_BITS: u128 = 16 + 32;
+/// Roughly, by their time.
+const SURVEYS_IN_A_CONVERSION: u64 = 4;
 
 /// A job for each file of `tables` that is not in `layout`. Each comes while those that it reads are in the fast
-/// layout, which decodes many times faster.
+/// layout, which decodes many times faster. The `sides` get the balances that are to become compact.
 pub(super) fn jobs(
     directory: &Directory,
     tables: &[(Balance, Metric)],
     layout: Layout,
+    sides: &mut Sides,
 ) -> Result<Vec<Job>, TableError> {
-    let mut jobs = Vec::new();
+    let mut tasks = Vec::new();
     for &(balance, metric) in tables {
         for unit in directory.cutter.units(balance) {
             let file = UnitFile::open(directory, unit, metric)?;
             if if layout == Layout::Fast { file.version() < FORMAT_VERSION } else { !file.is_compact() } {
-                jobs.push(job(directory.cutter, Task { unit, metric }));
+                tasks.push(Task { unit, metric });
             }
         }
     }
-    if layout == Layout::Compact {
-        jobs.reverse();
-        wait_for_choices(&mut jobs);
+    let cutter = directory.cutter;
+    if layout == Layout::Fast {
+        return Ok(tasks.into_iter().map(|task| job(cutter, task)).collect());
+    }
+    tasks.reverse();
+    let mut jobs = Vec::new();
+    // Smaller balances wait for them too, or else they would be compact before this one has read them.
+    let mut surveys = 0..0;
+    for of_balance in tasks.chunk_by(|task, next| task.unit.balance == next.unit.balance) {
+        let balance = of_balance[0].unit.balance;
+        sides.insert(directory, balance)?;
+        if compact::needs_surveys(cutter, sides, balance) {
+            let first = jobs.len();
+            jobs.extend(cutter.units(balance).map(|unit| survey(cutter, unit)));
+            surveys = first..jobs.len();
+        }
+        jobs.extend(
+            of_balance.iter().map(|&task| Job { needs: surveys.clone().collect(), ..job(cutter, task) }),
+        );
     }
     Ok(jobs)
 }
 
-/// The first job of a balance chooses the side to leave out. If there are more, all later jobs wait for it.
-fn wait_for_choices(jobs: &mut [Job]) {
-    let mut place = 0;
-    let mut chooser = None;
-    for of_balance in jobs.chunk_by_mut(|job, next| job.task.unit.balance == next.task.unit.balance) {
-        of_balance[0].needs.extend(chooser);
-        if of_balance.len() > 1 {
-            chooser = Some(place);
-        }
-        of_balance[1..].iter_mut().for_each(|job| job.needs.extend(chooser));
-        place += of_balance.len();
-    }
+fn survey(cutter: Cutter, unit: Unit) -> Job {
+    let job = job(cutter, Task { unit, metric: Metric::Wld });
+    Job { is_survey: true, work: job.work / SURVEYS_IN_A_CONVERSION, ..job }
 }
 
 fn job(cutter: Cutter, task: Task) -> Job {
@@ -69,6 +78,7 @@ fn job(cutter: Cutter, task: Task) -> Job {
     let inputs: BTreeSet<Input> = task.inputs(cutter).into_iter().chain(own_sections).collect();
     Job {
         task,
+        is_survey: false,
         reads: inputs.into_iter().map(Read::from).collect(),
         footprint,
         work: cells as u64,
@@ -79,22 +89,13 @@ fn job(cutter: Cutter, task: Task) -> Job {
 pub(super) struct Repacking<'a> {
     sections: &'a Sections,
     layout: Layout,
-    /// For each balance that has been started on, the side to move that the compact layout leaves out.
-    left_out: Mutex<BTreeMap<Balance, Option<usize>>>,
+    sides: Sides,
     pub replaced: AtomicUsize,
 }
 
 impl<'a> Repacking<'a> {
-    pub fn new(sections: &'a Sections, layout: Layout) -> Self {
-        Self { sections, layout, left_out: Mutex::default(), replaced: AtomicUsize::new(0) }
-    }
-
-    fn side_left_out(&self, balance: Balance, known: &[Original]) -> Result<Option<usize>, TableError> {
-        let choices = || self.left_out.lock().unwrap_or_else(PoisonError::into_inner);
-        let chosen = choices().get(&balance).copied();
-        let side = chosen.map_or_else(|| compact::side_left_out(self.sections, known), Ok)?;
-        choices().insert(balance, side);
-        Ok(side)
+    pub fn new(sections: &'a Sections, layout: Layout, sides: Sides) -> Self {
+        Self { sections, layout, sides, replaced: AtomicUsize::new(0) }
     }
 }
 
@@ -103,12 +104,14 @@ impl Work for Repacking<'_> {
     type Made = Option<NamedTempFile>;
     const REPLACES: bool = true;
 
-    fn make(&self, task: Task) -> Result<Self::Made, BuildError> {
+    fn make(&self, &Job { task, is_survey, .. }: &Job) -> Result<Self::Made, BuildError> {
         match self.layout {
             Layout::Fast => fast::convert(self.sections, task).map(Some),
-            Layout::Compact => {
-                compact::convert(self.sections, task, |known| self.side_left_out(task.unit.balance, known))
+            Layout::Compact if is_survey => {
+                compact::survey(self.sections, task.unit, &self.sides)?;
+                Ok(None)
             }
+            Layout::Compact => compact::convert(self.sections, task, &self.sides),
         }
     }
 

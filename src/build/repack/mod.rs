@@ -6,6 +6,7 @@ mod fast;
 mod jobs;
 mod layout;
 mod replacement;
+mod sides;
 #[cfg(test)]
 mod tests;
 
