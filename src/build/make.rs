@@ -14,7 +14,7 @@ use crate::solver::needs::Rows;
 use crate::solver::ply::Escapes;
 use crate::solver::results::{self, Player};
 use crate::solver::{
-    Axes, AxisPair, Captures, Gains, InnerManMoves, Planes, QuietMoves, Values, dtc, dtw, folded,
+    Axes, AxisPair, Captures, Crew, Gains, InnerManMoves, Planes, QuietMoves, Values, dtc, dtw, folded,
 };
 use crate::store::{Metric, NewSection, Summary, TableError, assemble};
 
@@ -26,7 +26,7 @@ pub(super) fn make(
 ) -> Result<Vec<u8>, TableError> {
     let pair = AxisPair::of_unit(sections.cutter(), unit);
     let made = with_simd!(sections.kernel, simd => {
-        let maker = Maker { simd, sections, digests, sides: pair.both_ways() };
+        let maker = Maker { simd, sections, crew: sections.crew(), digests, sides: pair.both_ways() };
         match metric {
             Metric::Wld if folded::is_folded(sections.cutter(), unit.balance) => maker.folded_results()?,
             Metric::Wld => maker.results()?,
@@ -42,6 +42,7 @@ pub(super) fn make(
 pub(super) struct Maker<'a, S> {
     pub simd: S,
     pub sections: &'a Sections,
+    pub crew: Crew<'a>,
     pub digests: Option<&'a Digests>,
     /// The unit with each side to move.
     pub sides: Vec<Axes<'a>>,
@@ -51,7 +52,7 @@ impl<'a, S: Simd> Maker<'a, S> {
     fn results(&self) -> Result<Vec<NewSection>, TableError> {
         let captures = |side: usize| self.sections.captures(self.sides[side], Metric::Wld);
         let players = self.players(Metric::Wld, InnerManMoves::Steps, captures)?;
-        let solved = results::solve(self.simd, &players);
+        let solved = results::solve(self.simd, &self.crew, &players);
         for ((&axes, planes), player) in self.sides.iter().zip(&solved).zip(&players) {
             self.hash(axes, |lanes| {
                 let [lost, not_won] = planes.band(self.simd, lanes.clone());
@@ -102,7 +103,7 @@ impl<'a, S: Simd> Maker<'a, S> {
             None => Ok(dtc::known_captures(self.simd, self.sides[side], results[side])),
         })?;
         let last_ply = limit.unwrap_or(u16::MAX).min(u16::MAX - 1);
-        let (solved, plies) = dtc::solve(self.simd, &players, &results, last_ply);
+        let (solved, plies) = dtc::solve(self.simd, &self.crew, &players, &results, last_ply);
         let coded = self.code_dtc(&solved, &plies);
         let distances = self.with_summaries(plies.into_iter().map(|plies| plies.summary), coded);
         let mut made = if limit.is_some() { self.code_results(metric, players, solved)? } else { Vec::new() };
@@ -122,7 +123,7 @@ impl<'a, S: Simd> Maker<'a, S> {
             players.push(dtw::Player { moves, quiet });
             scores.push(of_captures);
         }
-        let (gains, summaries) = dtw::solve(self.simd, &players, scores);
+        let (gains, summaries) = dtw::solve(self.simd, &self.crew, &players, scores);
         let quiet: Vec<BitMatrix> = players.into_iter().map(|player| player.quiet).collect();
         let code = |((axes, gains), quiet): ((&Axes, Gains), &BitMatrix)| {
             let gains = self.sections.keep_solved(axes.section, Metric::Dtw, gains);

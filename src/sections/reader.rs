@@ -1,11 +1,13 @@
 //! What all reading of whole sections shares.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use super::cache::SectionCache;
 use super::{Form, held_bytes};
 use crate::index::{Cutter, Section};
 use crate::matrix::Kernel;
+use crate::solver::Crew;
 use crate::solver::captures::Intake;
 use crate::store::{Directory, Metric, TableError, UnitFile};
 
@@ -16,15 +18,28 @@ pub(crate) struct Sections {
     pub kernel: Kernel,
     pub intake: Intake,
     pub cache: SectionCache,
+    /// Those that are being made.
+    units: AtomicUsize,
 }
 
 impl Sections {
     pub fn new(directory: Directory, kernel: Kernel) -> Self {
-        Self { directory, kernel, intake: Intake::AMPLE, cache: SectionCache::default() }
+        Self {
+            directory,
+            kernel,
+            intake: Intake::AMPLE,
+            cache: SectionCache::default(),
+            units: AtomicUsize::new(0),
+        }
     }
 
     pub fn cutter(&self) -> Cutter {
         self.directory.cutter
+    }
+
+    /// That of one more unit.
+    pub fn crew(&self) -> Crew<'_> {
+        Crew::new(&self.units, self.cutter(), self.intake)
     }
 
     /// The file that holds `section`.

@@ -2,9 +2,14 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::game::{KingRun, SquareSet, Variant};
 use crate::index::{Army, ArmyIndex, Cutter, Placement, Section, Unit};
 use crate::matrix::{BitMatrix, Chunk, Portable, Simd};
+
+/// Threads share the counting of positions in bands of about this many words.
+const BAND_WORDS: usize = 1 << 16;
 
 /// Consecutive segments of one army: the rows of one matrix, and the columns of the opponent's.
 ///
@@ -186,20 +191,27 @@ impl Axes<'_> {
     pub fn positions<S: Simd>(self, simd: S) -> u64 {
         let [rows, columns] =
             if self.own.lanes() < self.foe.lanes() { [self.own, self.foe] } else { [self.foe, self.own] };
-        let mut legal = vec![0; columns.width()];
-        let mut count = 0;
-        simd.run(
-            #[inline(always)]
-            || {
-                for row in (0..rows.lanes()).filter(|&row| rows.run(row) == KingRun::NONE) {
-                    columns.legal_against(rows.placements[row].pieces(), &mut legal);
-                    let words = legal.iter().zip(&columns.counted);
-                    count +=
-                        words.map(|(legal, counted)| u64::from((legal & counted).count_ones())).sum::<u64>();
-                }
-            },
-        );
-        count
+        let band_rows = BAND_WORDS.div_ceil(columns.width());
+        let of_band = |first: usize| {
+            let mut legal = vec![0; columns.width()];
+            let mut count = 0;
+            simd.run(
+                #[inline(always)]
+                || {
+                    for row in
+                        (first..rows.lanes()).take(band_rows).filter(|&row| rows.run(row) == KingRun::NONE)
+                    {
+                        columns.legal_against(rows.placements[row].pieces(), &mut legal);
+                        let words = legal.iter().zip(&columns.counted);
+                        count += words
+                            .map(|(legal, counted)| u64::from((legal & counted).count_ones()))
+                            .sum::<u64>();
+                    }
+                },
+            );
+            count
+        };
+        (0..rows.lanes()).into_par_iter().step_by(band_rows).map(of_band).sum()
     }
 }
 

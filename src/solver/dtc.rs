@@ -3,14 +3,22 @@
 //! Blocked positions are decided at ply 0, and those that a capture or man move decides at ply 1. dtc has no
 //! parity, so both sides advance on every ply. What is undecided at the limit is drawn.
 
+use std::mem::take;
+
+use rayon::prelude::*;
+
 use super::axis::Axes;
 use super::blocked::{blocked_side_wins, find_blocked};
 use super::captures::quiet_and_capturing;
-use super::results::Player;
-use super::tile::{Half, Ledger, Role};
+use super::crew::Crew;
+use super::results::{Player, TILE_BITS};
+use super::tile::{Half, Ledger, Role, Waves, write_rows};
 use super::values::{Captures, Planes};
 use crate::matrix::{BitMatrix, Simd};
 use crate::store::{Summary, Tally};
+
+/// What the ledgers of a tile take for each of its cells, with distances of up to 254.
+const LEDGER_BITS: u128 = 2 * 8;
 
 /// The dtc of a section, with the mover's placements as rows.
 #[derive(Debug, Default)]
@@ -44,98 +52,125 @@ pub(crate) fn known_captures<S: Simd>(simd: S, axes: Axes, results: &Planes) -> 
 /// The results of each player under `limit` and their distances, given their results without a limit.
 pub(crate) fn solve<S: Simd>(
     simd: S,
+    crew: &Crew,
     players: &[Player],
     results: &[&Planes],
     limit: u16,
 ) -> (Vec<Planes>, Vec<Plies>) {
     let copy = |planes: &&Planes| Planes { lost: planes.lost.clone(), not_won: planes.not_won.clone() };
-    let planes = results.iter().map(copy).collect();
-    let plies = players.iter().map(|_| Plies::default()).collect();
-    let mut solver = DtcSolver {
-        simd,
-        players,
-        limit,
-        planes,
-        plies,
-        halves: Default::default(),
-        ledgers: Default::default(),
-    };
+    let mut planes: Vec<Planes> = results.iter().map(copy).collect();
+    let mut plies: Vec<Plies> = players.iter().map(|_| Plies::default()).collect();
     for attacker in 0..players.len() {
-        let moves = &players[attacker].moves;
         let defender = players.len() - 1 - attacker;
         // Only what is decisive without a limit can get a distance.
-        let worth_trying = [
+        let quiet = [
             players[attacker].captures.quiet.clone().keep(&results[attacker].not_won.transposed(simd), false),
             results[defender].lost.transposed(simd).keep(&players[defender].captures.quiet, true),
         ];
-        for segments in
-            (0..moves.own.segment_count()).flat_map(|i| (0..moves.foe.segment_count()).map(move |j| [i, j]))
-        {
-            solver.solve_tile([attacker, defender], segments, &worth_trying);
-        }
+        Attack { simd, players, sides: [attacker, defender], quiet, limit }.solve(
+            crew,
+            &mut planes,
+            &mut plies,
+        );
     }
-    (solver.planes, solver.plies)
+    (planes, plies)
 }
 
-struct DtcSolver<'a, S> {
+/// One player's wins, and the other's losses.
+struct Attack<'a, S> {
     simd: S,
     players: &'a [Player<'a>],
+    /// The attacker's place among those, and the defender's.
+    sides: [usize; 2],
+    /// For each: the quiet cells that are worth trying.
+    quiet: [BitMatrix; 2],
     limit: u16,
-    /// Under the limit where tiles are solved, and without it elsewhere.
-    planes: Vec<Planes>,
-    plies: Vec<Plies>,
-    halves: [Half; 2],
-    /// By half: one more than each distance.
-    ledgers: [Ledger; 2],
 }
 
-impl<S: Simd> DtcSolver<'_, S> {
-    fn solve_tile(
-        &mut self,
-        [attacker, defender]: [usize; 2],
-        [segment, foe_segment]: [usize; 2],
-        quiet: &[BitMatrix; 2],
-    ) {
+/// Each pair has the attacker's first.
+#[derive(Default)]
+struct Tile {
+    segments: [usize; 2],
+    halves: [Half; 2],
+    ledgers: [Ledger; 2],
+    tallies: [Tally; 2],
+    /// Whether it has to be solved once more.
+    is_pending: bool,
+}
+
+impl<S: Simd> Attack<'_, S> {
+    /// The `planes` are under the limit where tiles are solved, and without it elsewhere.
+    fn solve(&self, crew: &Crew, planes: &mut [Planes], plies: &mut [Plies]) {
+        let [attacker, defender] = self.sides;
         let moves = &self.players[attacker].moves;
-        // A man's move within the tile reads the tile's own results. Each round settles at least one more tempo,
-        // and the first guess, that the limit changes nothing, is nearly always right.
-        let reads_itself =
-            moves.own.segment_mixes_tempos(segment) || moves.foe.segment_mixes_tempos(foe_segment);
-        loop {
-            let [wins, losses] = self.advance([attacker, defender], [segment, foe_segment], quiet);
-            let changed = [
-                self.halves[0].store(self.simd, &mut self.planes[defender].lost, reads_itself),
-                self.halves[1].store(self.simd, &mut self.planes[attacker].not_won, reads_itself),
-            ];
-            if !changed.contains(&true) {
-                self.plies[attacker].summary.wins.merge(&wins);
-                self.plies[defender].summary.losses.merge(&losses);
-                break;
+        let mut waves = Waves::new([moves.own, moves.foe]);
+        let mut tiles: Vec<Tile> = Vec::new();
+        let mut tallies = Vec::new();
+        while let Some(wave) = waves.next(crew, 1, TILE_BITS + LEDGER_BITS) {
+            tiles.resize_with(tiles.len().max(wave.len()), Tile::default);
+            let tiles = &mut tiles[..wave.len()];
+            for (tile, segments) in tiles.iter_mut().zip(wave) {
+                tile.segments = segments;
             }
+            self.solve_wave(tiles, planes);
+            for (side, player) in self.sides.into_iter().enumerate() {
+                let ledgers: Vec<&Ledger> = tiles.iter().map(|tile| &tile.ledgers[side]).collect();
+                Ledger::store_all(self.simd, &ledgers, &self.quiet[side], &mut plies[player].planes);
+            }
+            tallies.extend(tiles.iter_mut().map(|tile| (tile.segments, take(&mut tile.tallies))));
         }
-        for ((ledger, quiet), player) in self.ledgers.iter().zip(quiet).zip([attacker, defender]) {
-            ledger.store(self.simd, quiet, &mut self.plies[player].planes);
+        // So that the example of the longest distance does not depend on the waves.
+        tallies.sort_by_key(|&(segments, _)| segments);
+        for (_, [wins, losses]) in tallies {
+            plies[attacker].summary.wins.merge(&wins);
+            plies[defender].summary.losses.merge(&losses);
         }
     }
 
-    /// Solves the tile once, and gives the attacker's wins and the defender's losses.
-    fn advance(&mut self, sides: [usize; 2], segments: [usize; 2], quiet: &[BitMatrix; 2]) -> [Tally; 2] {
-        let simd = self.simd;
-        let players = sides.map(|side| &self.players[side]);
-        let [attack, defence] = &mut self.halves;
+    /// A man's move within a tile reads the tile's own results. Each round settles at least one more tempo, and the
+    /// first guess, that the limit changes nothing, is nearly always right.
+    fn solve_wave(&self, tiles: &mut [Tile], planes: &mut [Planes]) {
+        let [attacker, defender] = self.sides;
+        let moves = &self.players[attacker].moves;
+        let reads_itself = |[own, foe]: [usize; 2]| {
+            moves.own.segment_mixes_tempos(own) || moves.foe.segment_mixes_tempos(foe)
+        };
+        let mut pending: Vec<&mut Tile> = tiles.iter_mut().collect();
+        while !pending.is_empty() {
+            let seen = [&planes[defender].lost, &planes[attacker].not_won];
+            pending.par_iter_mut().for_each(|tile| self.advance(tile, seen));
+            for side in 0..2 {
+                let plane =
+                    if side == 0 { &mut planes[defender].lost } else { &mut planes[attacker].not_won };
+                let width = plane.width();
+                let tiles = pending.iter_mut().map(|tile| (tile.halves[side].rows.clone(), tile));
+                write_rows(plane.words_mut(), width, tiles, |tile, rows| {
+                    tile.is_pending |= tile.halves[side].store(self.simd, rows, reads_itself(tile.segments));
+                });
+            }
+            pending.retain(|tile| tile.is_pending);
+        }
+    }
+
+    /// Solves `tile` once. `seen` has the defender's losses, and the cells that the attacker has not won.
+    fn advance(&self, tile: &mut Tile, seen: [&BitMatrix; 2]) {
+        let Self { simd, quiet, .. } = self;
+        let simd = *simd;
+        let Tile { segments, halves: [attack, defence], ledgers, tallies, is_pending } = tile;
+        let players = self.sides.map(|side| &self.players[side]);
         let own = players[0].moves.own;
         let foe = players[0].moves.foe;
-        let mut tallies = [Tally::default(), Tally::default()];
-        let lanes = [own.segment_lanes(segments[0]), foe.segment_lanes(segments[1])];
-        self.ledgers[0].reset(lanes.clone());
-        self.ledgers[1].reset([lanes[1].clone(), lanes[0].clone()]);
+        attack.reset(simd, Role::Attacker, [own, foe], *segments);
+        defence.reset(simd, Role::Defender, [foe, own], [segments[1], segments[0]]);
+        ledgers[0].reset([attack.rows.clone(), attack.columns.clone()]);
+        ledgers[1].reset([defence.rows.clone(), defence.columns.clone()]);
+        *tallies = Default::default();
+        *is_pending = false;
         let mut note = |half: &Half, side: usize, ply: u16| {
             let axes = [players[side].moves.own, players[side].moves.foe];
-            self.ledgers[side].enter(simd, half, axes, [ply, ply + 1], &mut tallies[side]);
+            ledgers[side].enter(simd, half, axes, ply, &mut tallies[side]);
         };
 
-        attack.reset(simd, Role::Attacker, [own, foe], segments);
-        defence.reset(simd, Role::Defender, [foe, own], [segments[1], segments[0]]);
         if blocked_side_wins(own) {
             find_blocked([own, foe], &quiet[0], attack);
             note(attack, 0, 0);
@@ -146,8 +181,8 @@ impl<S: Simd> DtcSolver<'_, S> {
             defence.hand_over(simd, attack);
         }
 
-        players[0].seed(simd, attack, segments[0], &quiet[0], &self.planes[sides[1]].lost);
-        players[1].seed(simd, defence, segments[1], &quiet[1], &self.planes[sides[0]].not_won);
+        players[0].seed(simd, attack, segments[0], &quiet[0], seen[0]);
+        players[1].seed(simd, defence, segments[1], &quiet[1], seen[1]);
         let attacker_steps = players[0].moves.lists.steps(segments[0], || attack.open_rows());
         let defender_steps = players[1].moves.lists.steps(segments[1], || defence.open_rows());
         for ply in 1..=self.limit {
@@ -159,6 +194,5 @@ impl<S: Simd> DtcSolver<'_, S> {
                 break;
             }
         }
-        tallies
     }
 }

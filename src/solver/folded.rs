@@ -124,7 +124,7 @@ fn attack<S: Simd>(simd: S, attacker: &Player, defender: &Player) -> (BitMatrix,
     defence.finish();
     let turned = |half: Half| {
         let mut seen = BitMatrix::stale(half.rows.len(), half.columns.len() / 64);
-        half.store(simd, &mut seen, false);
+        half.store(simd, seen.words_mut(), false);
         drop(half);
         seen.transposed(simd)
     };

@@ -4,19 +4,30 @@ use bytemuck::cast;
 use rayon::prelude::*;
 
 use super::axis::Axis;
-use super::tile::Ledger;
+use super::tile::{Ledger, write_rows};
 use super::values::{Gains, score};
 use crate::matrix::{Aligned, BitMatrix, Chunk, Simd, prefetch};
 
 /// Each thread takes at least this many patches at once.
 const LEAST_PATCHES: usize = 256;
 
-/// Writes the `gains` of a tile whose `ledger` has one more than the dtw of each cell that is not drawn.
-pub(super) fn store<S: Simd>(simd: S, ledger: &Ledger, [own, foe]: [&Axis; 2], gains: &mut Gains) {
+/// Writes the gains of some solved tiles, which have these `ledgers`.
+pub(super) fn store_all<'l, S: Simd>(
+    simd: S,
+    ledgers: impl Iterator<Item = &'l Ledger>,
+    axes: [&Axis; 2],
+    gains: &mut Gains,
+) {
     let width = gains.width();
+    let ledgers = ledgers.map(|ledger| (64 * ledger.words.start..64 * ledger.words.end, ledger));
+    write_rows(gains.groups_mut(), width, ledgers, |ledger, turned| store(simd, ledger, axes, turned));
+}
+
+/// `turned` are the rows of the gains that are the columns of `ledger`.
+fn store<S: Simd>(simd: S, ledger: &Ledger, [own, foe]: [&Axis; 2], turned: &mut [[u16; 64]]) {
+    let width = own.width();
     let bands = ledger.rows.start / 64..ledger.rows.end / 64;
     let used_bytes = ledger.bytes();
-    let turned = &mut gains.groups_mut()[64 * ledger.words.start * width..64 * ledger.words.end * width];
     let by_word = turned.par_chunks_mut(64 * width).zip(ledger.words.clone());
     by_word.with_min_len(LEAST_PATCHES.div_ceil(bands.len())).for_each(|(turned, word)| {
         simd.run(

@@ -4,8 +4,10 @@
 mod axis;
 mod blocked;
 pub(crate) mod captures;
+mod crew;
 pub(crate) mod dtc;
 pub(crate) mod dtw;
+mod exit_scores;
 pub(crate) mod folded;
 pub(crate) mod gains;
 mod mirrors;
@@ -19,6 +21,7 @@ mod tile;
 mod values;
 
 pub(crate) use axis::{Axes, Axis, AxisPair};
+pub(crate) use crew::Crew;
 pub(crate) use move_lists::InnerManMoves;
 pub(crate) use quiet_moves::{MoveLists, QuietMoves, steps_are_kept};
 pub(crate) use values::{Captures, Fetch, Gains, Planes, Values, score};

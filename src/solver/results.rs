@@ -5,15 +5,20 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::blocked::{blocked_side_wins, find_blocked};
+use super::crew::Crew;
 use super::move_lists::Steps;
 use super::quiet_moves::QuietMoves;
-use super::tile::{Half, Role, Seeds, tiles};
+use super::tile::{Half, Role, Seeds, Waves};
 use super::values::{Captures, Planes};
 use crate::matrix::{BitMatrix, Simd};
 
 /// Two attacks run at once unless a tile has more cells than this. Larger tiles are parallel within.
 pub(crate) const CONCURRENT_TILE_CELLS: u64 = 1 << 26;
+/// What both halves of a tile take for each of its cells.
+pub(crate) const TILE_BITS: u128 = 6;
 
 /// One side of a unit with that side to move.
 pub(crate) struct Player<'a> {
@@ -41,21 +46,19 @@ impl Player<'_> {
 }
 
 /// The results of each player.
-pub(crate) fn solve<S: Simd>(simd: S, players: &[Player]) -> Vec<Planes> {
+pub(crate) fn solve<S: Simd>(simd: S, crew: &Crew, players: &[Player]) -> Vec<Planes> {
     match players {
         [only] => {
-            let (not_won, lost) = attack(simd, only, only);
+            let (not_won, lost) = attack(simd, (crew, 1), only, only);
             vec![Planes { lost, not_won }]
         }
         [first, second] => {
-            let by_first = || attack(simd, first, second);
-            let by_second = || attack(simd, second, first);
             let tile_cells = first.moves.own.index.widest_segment() * second.moves.own.index.widest_segment();
-            let (by_first, by_second) = if tile_cells > CONCURRENT_TILE_CELLS {
-                (by_first(), by_second())
-            } else {
-                rayon::join(by_first, by_second)
-            };
+            let at_once = if tile_cells > CONCURRENT_TILE_CELLS { 1 } else { 2 };
+            let by_first = || attack(simd, (crew, at_once), first, second);
+            let by_second = || attack(simd, (crew, at_once), second, first);
+            let (by_first, by_second) =
+                if at_once == 1 { (by_first(), by_second()) } else { rayon::join(by_first, by_second) };
             vec![
                 Planes { not_won: by_first.0, lost: by_second.1 },
                 Planes { not_won: by_second.0, lost: by_first.1 },
@@ -65,35 +68,58 @@ pub(crate) fn solve<S: Simd>(simd: S, players: &[Player]) -> Vec<Planes> {
     }
 }
 
-/// The attacker's `not_won` plane and the defender's `lost` one.
-fn attack<S: Simd>(simd: S, attacker: &Player, defender: &Player) -> (BitMatrix, BitMatrix) {
+/// The attacker's `not_won` plane and the defender's `lost` one. The `crew` makes so many attacks `at_once`.
+fn attack<S: Simd>(
+    simd: S,
+    (crew, at_once): (&Crew, usize),
+    attacker: &Player,
+    defender: &Player,
+) -> (BitMatrix, BitMatrix) {
     let own = attacker.moves.own;
     let foe = attacker.moves.foe;
     let mut not_won = BitMatrix::stale(foe.lanes(), own.width());
     let mut lost = BitMatrix::stale(own.lanes(), foe.width());
-    let mut attack = Half::default();
-    let mut defence = Half::default();
-    for [segment, foe_segment] in tiles(own, foe) {
-        attack.reset(simd, Role::Attacker, [own, foe], [segment, foe_segment]);
-        defence.reset(simd, Role::Defender, [foe, own], [foe_segment, segment]);
-        if blocked_side_wins(own) {
-            find_blocked([own, foe], &attacker.captures.quiet, &mut attack);
-            attack.hand_over(simd, &mut defence);
-            // Seeding forgets that these were found, and keeps them from being lost.
-            find_blocked([foe, own], &defender.captures.quiet, &mut defence);
-        }
-        attacker.seed(simd, &mut attack, segment, &attacker.captures.quiet, &lost);
-        defender.seed(simd, &mut defence, foe_segment, &defender.captures.quiet, &not_won);
-        settle(
-            simd,
-            [&mut attack, &mut defence],
-            |half| attacker.moves.lists.steps(segment, || half.open_rows()),
-            |half| defender.moves.lists.steps(foe_segment, || half.open_rows()),
-        );
-        attack.store(simd, &mut lost, false);
-        defence.store(simd, &mut not_won, false);
+    let mut halves: Vec<[Half; 2]> = Vec::new();
+    let mut waves = Waves::new([own, foe]);
+    while let Some(wave) = waves.next(crew, at_once, TILE_BITS) {
+        halves.resize_with(halves.len().max(wave.len()), Default::default);
+        let halves = &mut halves[..wave.len()];
+        let tiles = halves.par_iter_mut().zip(wave);
+        tiles.for_each(|(halves, segments)| {
+            solve_tile(simd, [attacker, defender], [&lost, &not_won], segments, halves)
+        });
+        Half::store_all(simd, halves.iter().map(|[attack, _]| attack), &mut lost);
+        Half::store_all(simd, halves.iter().map(|[_, defence]| defence), &mut not_won);
     }
     (not_won, lost)
+}
+
+/// `lost` and `not_won` are as [`attack`] gives them, and have the earlier tiles.
+fn solve_tile<S: Simd>(
+    simd: S,
+    [attacker, defender]: [&Player; 2],
+    [lost, not_won]: [&BitMatrix; 2],
+    [segment, foe_segment]: [usize; 2],
+    [attack, defence]: &mut [Half; 2],
+) {
+    let own = attacker.moves.own;
+    let foe = attacker.moves.foe;
+    attack.reset(simd, Role::Attacker, [own, foe], [segment, foe_segment]);
+    defence.reset(simd, Role::Defender, [foe, own], [foe_segment, segment]);
+    if blocked_side_wins(own) {
+        find_blocked([own, foe], &attacker.captures.quiet, attack);
+        attack.hand_over(simd, defence);
+        // Seeding forgets that these were found, and keeps them from being lost.
+        find_blocked([foe, own], &defender.captures.quiet, defence);
+    }
+    attacker.seed(simd, attack, segment, &attacker.captures.quiet, lost);
+    defender.seed(simd, defence, foe_segment, &defender.captures.quiet, not_won);
+    settle(
+        simd,
+        [attack, defence],
+        |half| attacker.moves.lists.steps(segment, || half.open_rows()),
+        |half| defender.moves.lists.steps(foe_segment, || half.open_rows()),
+    );
 }
 
 /// Plays the seeded halves of a tile against each other until nothing changes. Steps are asked for once, if at all.

@@ -8,7 +8,7 @@ use crate::index::Unit;
 use crate::sections::held_bytes;
 use crate::solver::captures::sweep_bytes;
 use crate::solver::folded::{is_folded, most_block_lanes};
-use crate::solver::results::CONCURRENT_TILE_CELLS;
+use crate::solver::results::{CONCURRENT_TILE_CELLS, TILE_BITS};
 use crate::store::Metric;
 
 /// The memory of one task.
@@ -66,11 +66,11 @@ impl Model {
         let leaves_out_threats = task.metric == Metric::Wld && takes_a_ply(cutter, unit.balance, metric);
         // In bits a cell: after the capture pass, and at the most.
         let (captured, solved, tile_bits) = match task.metric {
-            Metric::Wld if cutter.is_oversize(unit.balance) => (3, 5, 6),
-            Metric::Wld if leaves_out_threats => (3, 7, 6),
-            Metric::Wld => (3, 6, 6),
-            Metric::Dtc | Metric::Limit(_) => (5, 5 + 3 + 12, 6),
-            Metric::Dtw => (17, 1 + 16 + 16 + 16, 6 + 32),
+            Metric::Wld if cutter.is_oversize(unit.balance) => (3, 5, TILE_BITS),
+            Metric::Wld if leaves_out_threats => (3, 7, TILE_BITS),
+            Metric::Wld => (3, 6, TILE_BITS),
+            Metric::Dtc | Metric::Limit(_) => (5, 5 + 3 + 12, TILE_BITS),
+            Metric::Dtw => (17, 1 + 16 + 16 + 16, TILE_BITS + 32),
         };
         let man_moves =
             Inputs::together(unit.sections().map(|section| self.man_move_inputs(section, metric)));

@@ -26,6 +26,12 @@ impl Intake {
         self.0 * cutter.section_cells()
     }
 
+    /// What the further threads of a unit may take for themselves: a quarter of its memory, which is within the margin
+    /// that a build with this intake leaves.
+    pub fn spare_bytes(self, cutter: Cutter) -> u128 {
+        self.cells(cutter) / 16
+    }
+
     pub fn picks(self, cutter: Cutter, section: Section) -> bool {
         // A pass in bands holds its three planes while it fetches, so it saves nothing on less than that more.
         needs::capture_cells(cutter, section) > self.cells(cutter) + 3 * cutter.section_cells() / 2

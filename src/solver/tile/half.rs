@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::strip::{PREFETCH_ROWS, Role, Seeds, Strip};
 use super::timetable::Timetable;
+use super::waves::write_rows;
 use crate::matrix::{BitMatrix, Chunk, Grid, Simd, prefetch, trim_heap, with_width};
 use crate::solver::axis::Axis;
 use crate::solver::move_lists::Steps;
@@ -250,13 +251,21 @@ impl Half {
         }
     }
 
-    /// Copies what it has seen of the opponent into `plane`. Says whether that changed anything, if asked.
-    pub fn store<S: Simd>(&self, simd: S, plane: &mut BitMatrix, compare: bool) -> bool {
+    /// Copies into `plane` what each of some `halves` has seen of the opponent.
+    pub fn store_all<'h, S: Simd>(simd: S, halves: impl Iterator<Item = &'h Self>, plane: &mut BitMatrix) {
         let width = plane.width();
-        let words = plane.words_mut();
+        let halves = halves.map(|half| (half.rows.clone(), half));
+        write_rows(plane.words_mut(), width, halves, |half, rows| {
+            half.store(simd, rows, false);
+        });
+    }
+
+    /// Copies what it has seen of the opponent into its `rows` of a plane. Says whether that changed anything, if asked.
+    pub fn store<S: Simd>(&self, simd: S, rows: &mut [u64], compare: bool) -> bool {
+        let width = rows.len() / self.rows.len();
         let mut changed = false;
         for strip in &self.strips {
-            let words = &mut words[self.rows.start * width + self.columns.start / 64 + strip.words.start..];
+            let words = &mut rows[self.columns.start / 64 + strip.words.start..];
             with_width!(self.stride, W => simd.run(#[inline(always)] || {
                 for row in 0..self.rows.len() {
                     prefetch(words, (row + PREFETCH_ROWS) * width, W);

@@ -8,11 +8,12 @@ use super::Half;
 use super::digits::Digits;
 use super::half::STRIP_WORDS;
 use super::strip::Strip;
+use super::waves::write_rows;
 use crate::matrix::{Band, BitMatrix, Chunk, Simd, ones, with_width};
 use crate::solver::axis::Axis;
 use crate::store::Tally;
 
-/// A number for each cell of a half, which is 0 until it is found.
+/// A number for each cell of a half: one more than the ply at which it was found, or else 0.
 #[derive(Default)]
 pub(in crate::solver) struct Ledger {
     /// Its rows and its words in a matrix of the section.
@@ -35,17 +36,10 @@ impl Ledger {
         self.strips.iter_mut().for_each(|digits| digits.reset(self.rows.len() * self.stride));
     }
 
-    /// Gives `number` to what `half` has found, and counts that into `tally` as found at `ply`.
-    pub fn enter<S: Simd>(
-        &mut self,
-        simd: S,
-        half: &Half,
-        axes: [&Axis; 2],
-        [ply, number]: [u16; 2],
-        tally: &mut Tally,
-    ) {
+    /// Enters what `half` has found at `ply`, and counts it into `tally`.
+    pub fn enter<S: Simd>(&mut self, simd: S, half: &Half, axes: [&Axis; 2], ply: u16, tally: &mut Tally) {
         let counted = Counted::new(half, axes);
-        let enter = |(digits, strip): (&mut Digits, &Strip)| with_width!(half.stride, W => simd.run(#[inline(always)] || enter_strip::<W>(digits, strip, number, counted)));
+        let enter = |(digits, strip): (&mut Digits, &Strip)| with_width!(half.stride, W => simd.run(#[inline(always)] || enter_strip::<W>(digits, strip, ply + 1, counted)));
         let count: u64 = if self.is_large {
             self.strips.par_iter_mut().zip(&half.strips).map(enter).sum()
         } else {
@@ -102,27 +96,35 @@ impl Ledger {
         simd.transpose_band(turned);
     }
 
-    /// Adds the numbers of the `wanted` cells to `out`, which are planes of the section, and become more if need be.
-    pub fn store<S: Simd>(&self, simd: S, wanted: &BitMatrix, out: &mut Vec<BitMatrix>) {
-        let width = wanted.width();
-        out.resize_with(out.len().max(self.bits()), || BitMatrix::new(wanted.rows(), width));
-        let store = |(bit, out): (usize, &mut BitMatrix)| {
-            for (digits, first_word) in self.strips.iter().zip(self.words.clone().step_by(STRIP_WORDS)) {
-                let Some(plane) = digits.planes().get(bit) else { continue };
-                let words = first_word..self.words.end.min(first_word + STRIP_WORDS);
-                with_width!(self.stride, W => simd.run(#[inline(always)] || {
-                    for (row, at) in self.rows.clone().zip((0..).step_by(W)) {
-                        let new = Chunk::<W>::load(plane.words(), at) & wanted.chunk(row, first_word);
-                        if new.any() {
-                            let old = out.chunk(row, first_word);
-                            (old | new).store_first(&mut out.words_mut()[row * width..][words.clone()]);
-                        }
+    /// Adds the numbers that some `ledgers` have for the `wanted` cells to `out`, which are planes of the section, and
+    /// become more if need be.
+    pub fn store_all<S: Simd>(simd: S, ledgers: &[&Self], wanted: &BitMatrix, out: &mut Vec<BitMatrix>) {
+        let bits = ledgers.iter().map(|ledger| ledger.bits()).fold(out.len(), usize::max);
+        out.resize_with(bits, || BitMatrix::new(wanted.rows(), wanted.width()));
+        out.par_iter_mut().enumerate().for_each(|(bit, plane)| {
+            let ledgers = ledgers.iter().map(|ledger| (ledger.rows.clone(), ledger));
+            write_rows(plane.words_mut(), wanted.width(), ledgers, |ledger, rows| {
+                ledger.store(simd, bit, wanted, rows)
+            });
+        });
+    }
+
+    /// Adds one `bit` of those numbers to its `rows` of a plane.
+    fn store<S: Simd>(&self, simd: S, bit: usize, wanted: &BitMatrix, rows: &mut [u64]) {
+        for (digits, first_word) in self.strips.iter().zip(self.words.clone().step_by(STRIP_WORDS)) {
+            let Some(plane) = digits.planes().get(bit) else { continue };
+            let words = first_word..self.words.end.min(first_word + STRIP_WORDS);
+            with_width!(self.stride, W => simd.run(#[inline(always)] || {
+                let chunks: &[Chunk<W>] = bytemuck::cast_slice(plane.words());
+                for ((out, row), &chunk) in rows.chunks_exact_mut(wanted.width()).zip(self.rows.clone()).zip(chunks) {
+                    let new = chunk & wanted.chunk(row, first_word);
+                    if new.any() {
+                        let out = &mut out[words.clone()];
+                        (Chunk::load_first(out) | new).store_first(out);
                     }
-                }));
-            }
-        };
-        let least_planes = if self.is_large { 1 } else { usize::MAX };
-        out.par_iter_mut().enumerate().with_min_len(least_planes).for_each(store);
+                }
+            }));
+        }
     }
 }
 

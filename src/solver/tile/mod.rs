@@ -7,11 +7,11 @@
 mod digits;
 mod half;
 mod ledger;
-mod order;
 mod strip;
 mod timetable;
+mod waves;
 
 pub(super) use half::Half;
 pub(super) use ledger::Ledger;
-pub(super) use order::tiles;
 pub(super) use strip::{Role, Seeds};
+pub(super) use waves::{Waves, write_rows};

@@ -53,11 +53,10 @@ pub(in crate::solver::captures) fn repays_a_sweep(variant: Variant, section: Sec
     }
 }
 
-/// The threads that may share the sweep of `section`. The further ones take a quarter of the `intake`'s memory, which
-/// is within the margin that a build with that intake leaves.
+/// The threads that may share the sweep of `section`.
 pub(in crate::solver::captures) fn most_sweepers(cutter: Cutter, section: Section, intake: Intake) -> usize {
-    let spare_bytes = intake.cells(cutter) / 16;
-    LEAST_SWEEPERS + spare_bytes.checked_div(sweeper_bytes(cutter, section)).unwrap_or(0) as usize
+    LEAST_SWEEPERS
+        + intake.spare_bytes(cutter).checked_div(sweeper_bytes(cutter, section)).unwrap_or(0) as usize
 }
 
 /// The memory for a sweep of `section` by the least sweepers, as far as there is work for them.
