@@ -8,6 +8,7 @@ use super::pages::{HUGE_PAGE, Pages};
 
 /// Below this the allocator is quicker than a mapping, and what it keeps back does not matter.
 const MAPPED_BYTES: usize = 1 << 20;
+const LINE_BYTES: usize = 64;
 
 #[derive(Debug)]
 #[expect(dead_code, reason = "the fields only keep the memory alive")]
@@ -16,7 +17,7 @@ enum Owner {
     Mapped(Pages),
 }
 
-/// Words on the heap or, if they are many, in a mapping. Reaching them takes no branch.
+/// Words on the heap or, if they are many, in a mapping. They start on a cache line. Reaching them takes no branch.
 #[derive(Debug)]
 pub(crate) struct Words {
     words: NonNull<[u64]>,
@@ -60,8 +61,9 @@ impl Words {
             let words = NonNull::slice_from_raw_parts(pages.0.cast(), len);
             return (Self { words, _owner: Owner::Mapped(pages) }, len.min(stale / 8));
         }
-        let mut heap = vec![0; len];
-        (Self { words: NonNull::from(&mut heap[..]), _owner: Owner::Heap(heap) }, 0)
+        let mut heap = vec![0u64; len + LINE_BYTES / 8 - 1];
+        let first = heap.as_ptr().addr().wrapping_neg() % LINE_BYTES / 8;
+        (Self { words: NonNull::from(&mut heap[first..][..len]), _owner: Owner::Heap(heap) }, 0)
     }
 }
 

@@ -73,24 +73,21 @@ pub(crate) struct Attacks<'a> {
     chunks: usize,
     /// By contact, by chunk, and by [`Role`]. They can take many megabytes, which each thread's heap would keep.
     lanes: Words,
-    /// The first of those words that starts a cache line.
-    first_word: usize,
 }
 
 impl<'a> Attacks<'a> {
     pub fn new(rows: &'a RowContacts) -> Self {
-        Self { rows, chunks: 0, lanes: Words::zeroed(0), first_word: 0 }
+        Self { rows, chunks: 0, lanes: Words::zeroed(0) }
     }
 
     /// Turns to these `words` of `columns`. Chunks count from the first of them.
     pub fn turn_to<S: Simd>(&mut self, simd: S, columns: &Axis, words: Range<usize>) {
         self.chunks = words.len().div_ceil(8);
         let all = 16 * self.rows.contacts.len() * self.chunks;
-        if self.lanes.len() < all + 8 {
-            self.lanes = Words::stale(all + 8);
-            self.first_word = self.lanes.as_ptr().align_offset(64);
+        if self.lanes.len() < all {
+            self.lanes = Words::stale(all);
         }
-        let lanes: &mut [[Chunk<8>; 2]] = bytemuck::cast_slice_mut(&mut self.lanes[self.first_word..][..all]);
+        let lanes: &mut [[Chunk<8>; 2]] = bytemuck::cast_slice_mut(&mut self.lanes[..all]);
         let contacts = lanes.par_chunks_mut(self.chunks).zip(&self.rows.contacts);
         contacts.with_min_len(BLOCK_CHUNKS.div_ceil(self.chunks)).for_each_init(
             || [vec![0; words.len()], vec![0; 8 * self.chunks]],
@@ -116,7 +113,7 @@ impl<'a> Attacks<'a> {
     #[inline(always)]
     pub fn of(&self, row: usize, chunk: usize) -> [Chunk<8>; 2] {
         let RowContacts { places, stride, .. } = self.rows;
-        let lanes = &self.lanes[self.first_word + 16 * chunk..];
+        let lanes = &self.lanes[16 * chunk..];
         let [mut by_row, mut on_row] = [Chunk::ZERO; 2];
         for &place in &places[row * stride..][..*stride] {
             let Chunk(both) = Chunk::<16>::load(lanes, 16 * place as usize * self.chunks);

@@ -13,7 +13,8 @@ pub(super) struct Priorities {
     of_any_length: [u16; 2],
     /// Whether a capture that goes on always outranks the same one cut short.
     pub prefer_longer: bool,
-    last_wins: bool,
+    /// Whether taking the last piece wins.
+    pub last_wins: bool,
 }
 
 impl Priorities {

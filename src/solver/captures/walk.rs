@@ -9,7 +9,7 @@ use super::priorities::Priorities;
 use super::scoring::Scoring;
 use super::survivors::Survivors;
 use super::trail::Trail;
-use crate::game::{Goal, Kind, Rules, Square, SquareSet};
+use crate::game::{Kind, Rules, Square, SquareSet};
 use crate::matrix::{Aligned, Chunk, Simd, Words, ones};
 use crate::solver::axis::Axis;
 
@@ -72,8 +72,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
             tree,
             rules: tree.own.variant.rules(),
             batch: Batch::new(tree.own),
-            // With room to start on a cache line.
-            memory: Words::zeroed(bytes / 8 + 8),
+            memory: Words::zeroed(bytes / 8),
             columns,
             nodes: Vec::new(),
             trail: Trail::new(tree.foe_has_runs),
@@ -204,7 +203,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
         let (keys, _) = split::<V>(&mut self.memory, self.columns);
         let simd = self.simd;
         let rank = self.tree.priorities.last_rank(paths[0].piece);
-        let wins = self.rules.goal != Goal::NoMove;
+        let wins = self.tree.priorities.last_wins;
         for (step, node) in self.nodes.iter().enumerate().skip(first) {
             let victim = if node.survivors.army.men == 1 { Kind::Man } else { Kind::King };
             let men_may = node.men_may && can_take(self.rules, Kind::Man, victim);
@@ -374,8 +373,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
 /// The keys of so many `columns`, and the sheets, in a walk's memory.
 #[inline(always)]
 fn split<V: Scoring>(memory: &mut [u64], columns: usize) -> (&mut [V::Keys], &mut [V::Sheet]) {
-    let start = memory.as_ptr().align_offset(64);
-    let (sheets, keys) = memory[start..].split_at_mut(WIDE * size_of::<V::Sheet>() / 8);
+    let (sheets, keys) = memory.split_at_mut(WIDE * size_of::<V::Sheet>() / 8);
     let keys = &mut keys[..columns * size_of::<V::Keys>() / 8];
     (bytemuck::cast_slice_mut(keys), bytemuck::cast_slice_mut(sheets))
 }

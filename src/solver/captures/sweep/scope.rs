@@ -18,9 +18,9 @@ pub(super) const MOST_PLANES: usize = 6;
 /// So many threads may always share a sweep.
 const LEAST_SWEEPERS: usize = 2;
 
-/// The planes of the keys against `foe`.
-pub(super) fn key_planes(variant: Variant, foe: Army) -> usize {
-    2 + Priorities::new(variant, foe).bits()
+/// The planes of the keys that have these `priorities`.
+pub(super) fn key_planes(priorities: &Priorities) -> usize {
+    2 + priorities.bits()
 }
 
 /// Whether the rows of `own` can be swept against `foe`.
@@ -35,7 +35,9 @@ pub(in crate::solver::captures) fn can_sweep(own: &Axis, foe: Army) -> bool {
 fn can_sweep_against(variant: Variant, foe: Army) -> bool {
     let rules = variant.rules();
     let is_plain = !rules.limits_king_runs && !rules.board.has_straight_lines();
-    is_plain && (2..=MOST_PIECES).contains(&foe.pieces()) && key_planes(variant, foe) <= MOST_PLANES
+    is_plain
+        && (2..=MOST_PIECES).contains(&foe.pieces())
+        && key_planes(&Priorities::new(variant, foe)) <= MOST_PLANES
 }
 
 /// Whether a sweep of so many `rows` of `section` is quicker than walks. Those cost little where routes are few and
@@ -76,7 +78,7 @@ fn sweeper_bytes(cutter: Cutter, section: Section) -> u128 {
         return 0;
     }
     let band_rows = rows.min(2 * BAND_ROWS + ArmyIndex::of(cutter.variant, mover).king_sets() as usize);
-    let keys = 64 * key_planes(cutter.variant, foe);
+    let keys = 64 * key_planes(&Priorities::new(cutter.variant, foe));
     let captors = 128 * usize::from(mover.men) + 32 * usize::from(mover.kings);
     let leavings = if cutter.variant.rules().flying_kings { 400 } else { 200 } * (foe.pieces() - 1);
     // The men of each square take a whole group, however few they are.

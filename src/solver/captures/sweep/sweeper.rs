@@ -12,7 +12,6 @@ use super::tracer::{RowKeys, Tracer};
 use crate::index::{Army, Placement};
 use crate::matrix::{BitMatrix, Chunk, Simd, Words, prefetch};
 use crate::solver::axis::Axis;
-use crate::solver::blocked::blocked_side_wins;
 use crate::solver::captures::prey::Prey;
 use crate::solver::values::{Captures, Planes};
 
@@ -57,7 +56,7 @@ impl<'a> Sweep<'a> {
         let of_a_band = (sweepers / bands.len()).max(1);
         let bands_of_a_sweeper = bands.len().div_ceil(sweepers);
         bands.into_par_iter().with_min_len(bands_of_a_sweeper).for_each(|(band, out)| {
-            match key_planes(self.own.variant, self.quarry.foe.index.army()) {
+            match key_planes(&self.quarry.priorities) {
                 2 => self.sweep::<S, 2>(simd, band, out, of_a_band),
                 3 => self.sweep::<S, 3>(simd, band, out, of_a_band),
                 4 => self.sweep::<S, 4>(simd, band, out, of_a_band),
@@ -80,7 +79,10 @@ impl<'a> Sweep<'a> {
         // Neighbouring strips read much the same leavings, so a sweeper outlives rayon's share of them.
         let idle = Mutex::new(Vec::new());
         let strips = width.div_ceil(STRIP_WORDS);
-        (0..strips).into_par_iter().with_min_len(strips.div_ceil(sweepers)).for_each(|strip| {
+        // Rayon cuts only into halves, so it is given whole shares.
+        let shares = sweepers.min(strips);
+        let share = |number: usize| number * strips / shares..(number + 1) * strips / shares;
+        (0..shares).into_par_iter().flat_map_iter(share).for_each(|strip| {
             let first_word = strip * STRIP_WORDS;
             let taken = lock(&idle).pop();
             let mut sweeper: Sweeper<P> = taken.unwrap_or_else(|| self.sweeper(&all_captors, band.len()));
@@ -99,7 +101,7 @@ impl<'a> Sweep<'a> {
     fn sweeper<'s, const P: usize>(&'s self, all_captors: &'s [Captors<'s>], rows: usize) -> Sweeper<'s, P> {
         Sweeper {
             lister: RouteLister::new(&self.quarry),
-            leavings: Leavings::new(self.prey, all_captors, !blocked_side_wins(self.own)),
+            leavings: Leavings::new(self.prey, all_captors, self.quarry.priorities.last_wins),
             tracer: Tracer::new(!self.quarry.priorities.prefer_longer),
             keys: Words::zeroed((rows + 1) * P * STRIP_WORDS),
         }
