@@ -161,6 +161,8 @@ impl<'a> Pass<'a> {
         let rules = self.cutter.variant.rules();
         if rules.flying_kings && (self.section.slice.mover.kings > 0 || rules.crowning == Crowning::AtOnce) {
             let further_victims = self.section.slice.foe.pieces().saturating_sub(2);
+            // The paths cost the same whatever the keys, so wider ones get as many columns.
+            bytes *= size_of::<V::Keys>().div_ceil(BATCH_ROWS);
             bytes = (bytes << (2 * further_victims)).min(MOST_FLYING_STRETCH_BYTES);
         }
         let stretches = (64 * width * size_of::<V::Keys>()).div_ceil(bytes);
