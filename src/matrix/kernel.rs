@@ -142,9 +142,9 @@ fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4], V
     lanes = patch[random.usize(..64)];
     let (low, high) = simd.key_bits(&keys);
     let cells = random.u64(..);
-    let mut list = [Listed::at(0); 64];
-    simd.list_ones(cells, [low, high], random.usize(..64), &mut list);
-    let list = list[..cells.count_ones() as usize].to_vec();
+    let mut lists = [[Listed::at(0); 64]; 2];
+    simd.list_ones([cells, cells.reverse_bits()], [low, high], random.usize(..64), lists.each_mut());
+    let list = lists.each_ref().map(|list| &list[..cells.count_ones() as usize]).concat();
     (keys, lanes, band, [low, high, simd.equal(&lanes, value), simd.above(&lanes, value)], list)
 }
 

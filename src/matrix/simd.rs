@@ -35,18 +35,24 @@ pub(crate) trait Simd: Copy + Send + Sync {
         super::transpose::portable_lanes(self, patch);
     }
 
-    /// Starts `list` with the `cells` of a `row`, marked with their bits of two words. The rest then means nothing.
+    /// Starts two `lists` with `both` sets of cells of a `row`, which are equally many. Those of the first are marked
+    /// with their bits of two words. The rest of each list then means nothing.
     #[inline(always)]
-    fn list_ones(self, mut cells: u64, [low, high]: [u64; 2], row: usize, list: &mut [Listed; 64]) {
+    fn list_ones(
+        self,
+        mut both: [u64; 2],
+        [low, high]: [u64; 2],
+        row: usize,
+        [first, second]: [&mut [Listed; 64]; 2],
+    ) {
         // Several at a time, since the end of the loop is mostly mispredicted.
-        for some in list.as_chunks_mut::<4>().0 {
-            for listed in some {
-                let column = cells.trailing_zeros() % 64;
-                *listed = Listed::new(row, column, low >> column & 1 | (high >> column & 1) << 1);
-                cells &= cells.wrapping_sub(1);
-            }
-            if cells == 0 {
-                return;
+        let fours = first.as_chunks_mut::<4>().0.iter_mut().zip(second.as_chunks_mut::<4>().0);
+        for (firsts, seconds) in fours.take(both[0].count_ones().div_ceil(4) as usize) {
+            for (first, second) in firsts.iter_mut().zip(seconds) {
+                let [marked, plain] = both.map(|cells| cells.trailing_zeros() % 64);
+                *first = Listed::new(row, marked, low >> marked & 1 | (high >> marked & 1) << 1);
+                *second = Listed::new(row, plain, 0);
+                both = both.map(|cells| cells & cells.wrapping_sub(1));
             }
         }
     }

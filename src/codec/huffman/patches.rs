@@ -121,6 +121,8 @@ impl Patches {
         let [as_they_are, when_turned] = count_runs([self, spare]);
         let saved = as_they_are.zip(when_turned, u64::saturating_sub);
         let turns = Chunk(saved.0.map(|saved| u64::from(saved > TURNING_MARGIN).wrapping_neg()));
+        // If the compiler knew that each word is all ones or none, it would use masked stores, which are slow.
+        let turns = std::hint::black_box(turns);
         for (turned, plane) in spare.planes_mut().into_iter().zip(self.planes_mut()).take(planes) {
             for row in each_row() {
                 plane[row] = turned[row] & turns | plane[row] & !turns;

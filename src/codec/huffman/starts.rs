@@ -18,8 +18,8 @@ pub(super) struct Changes {
     latest: Band,
     /// As far as that lies in the same row.
     earliest: Band,
-    /// For each row, the cell of the patch after the last needed one before it.
-    free_from: Band,
+    /// For each patch, the rows with a needed cell.
+    needed_rows: Chunk<8>,
     /// For each patch, the rows that may have a change.
     rows: Chunk<8>,
 }
@@ -34,23 +34,26 @@ impl Changes {
         for row in each_row() {
             let needed = patches.exact[row] | patches.capped[row];
             self.latest[row] = scan.changes(needed, patches.low[row], patches.high[row]);
-            self.free_from[row] = needed;
+            self.earliest[row] = needed;
         }
-        let [latest, earliest, ends] =
-            [&mut self.latest, &mut self.earliest, &mut self.free_from].map(words_mut);
-        for (word, ((latest, earliest), end)) in (0..).zip(latest.iter().zip(earliest).zip(ends)) {
-            let needed = *end;
-            *earliest = reaching_back(*latest, needed);
-            *end = if needed == 0 { 0 } else { 64 * (word / 8 + 1) - u64::from(needed.leading_zeros()) };
-        }
-        let mut free_from = Aligned(Chunk::ZERO);
-        let Aligned(free_from) = in_memory(&mut free_from);
-        let rows = in_memory(&mut self.rows);
+        let [rows, needed_rows] = [&mut self.rows, &mut self.needed_rows].map(in_memory);
         for row in each_row() {
-            let end = std::mem::replace(&mut self.free_from[row], *free_from);
-            *free_from = free_from.zip(end, u64::max);
             *rows = *rows >> 1 | self.latest[row].map(|cells| u64::from(cells != 0)) << 63;
+            *needed_rows = *needed_rows >> 1 | self.earliest[row].map(|cells| u64::from(cells != 0)) << 63;
         }
+        for (earliest, &latest) in words_mut(&mut self.earliest).iter_mut().zip(&*words_mut(&mut self.latest))
+        {
+            *earliest = reaching_back(latest, *earliest);
+        }
+    }
+
+    /// The cell of a patch after the last needed one that comes before `row`, or else 0.
+    #[inline(always)]
+    fn free_from(&self, patches: &Patches, row: usize, lane: usize) -> u16 {
+        let rows = self.needed_rows.0[lane] & !(!0 << row);
+        let last_row = (rows | 1).ilog2();
+        let end = 64 * last_row + 64 - patches.needed(last_row as usize, lane).leading_zeros();
+        std::hint::select_unpredictable(rows == 0, 0, end as u16)
     }
 
     /// Puts the first rows of a patch right, given the `code` before it.
@@ -127,10 +130,10 @@ impl Starts {
             let [latest, earliest] = [&mut self.latest, &mut self.earliest]
                 .map(|list| list[at..].first_chunk_mut().expect("a row fits after any cell"));
             let codes = [patches.low[row].0[lane], patches.high[row].0[lane]];
-            simd.list_ones(changes.latest[row].0[lane], codes, row, latest);
-            simd.list_ones(changes.earliest[row].0[lane], [0; 2], row, earliest);
+            let both = [changes.latest[row].0[lane], changes.earliest[row].0[lane]];
+            simd.list_ones(both, codes, row, [latest, earliest]);
             let reaches_back = changes.earliest[row].0[lane] & 1 != 0;
-            let free_from = Listed::at(changes.free_from[row].0[lane] as u16);
+            let free_from = Listed::at(changes.free_from(patches, row, lane));
             earliest[0] = std::hint::select_unpredictable(reaches_back, free_from, earliest[0]);
             count += changes.latest[row].0[lane].count_ones() as usize;
         }

@@ -1,7 +1,7 @@
 //! Packing runs into blocks.
 
-use super::code::{FIRST_CONTEXT, PAYLOAD_BYTES, PREAMBLE_BITS, SHORT_RUN, TURNED_WINDOW};
-use super::codebook::{Codebook, Ending, LEAD_MULTIPLES, Lead};
+use super::code::{PAYLOAD_BYTES, PREAMBLE_BITS, SHORT_RUN, TURNED_WINDOW};
+use super::codebook::{Codebook, Context, Ending, LEAD_MULTIPLES, Lead};
 use super::starts::{Run, Starts};
 use crate::codec::Blocks;
 use crate::codec::patches::PATCH_CELLS;
@@ -42,11 +42,11 @@ struct Pen {
     /// The bits of the open block, and those of its last byte, which is not full.
     used: usize,
     partial: u64,
-    context: usize,
+    context: Context,
 }
 
 impl Pen {
-    const START: Self = Self { used: 0, partial: 0, context: FIRST_CONTEXT };
+    const START: Self = Self { used: 0, partial: 0, context: Context::FIRST };
 
     /// Appends up to 56 bits.
     #[inline(always)]
@@ -58,9 +58,9 @@ impl Pen {
     }
 
     #[inline(always)]
-    fn push_run(&mut self, output: &mut Output, lead: Lead, ending: Ending) {
+    fn push_run(&mut self, output: &mut Output, lead: Lead, ending: &Ending) {
+        self.context = ending.next_context;
         self.push(output, lead.bits() | ending.bits() << lead.length(), lead.length() + ending.length());
-        self.context = ending.next_context.into();
     }
 }
 
@@ -124,12 +124,15 @@ impl Writer {
         let mut rest = runs;
         while let [run, later @ ..] = rest {
             let cells = run.cells() - extra_cells;
-            let (lead, ending) = codebook.run(pen.context, cells, run.leeway(), run.leads_to_third());
-            if cells >= COMMON_RUN || pen.used + lead.length() + ending.length() > 8 * PAYLOAD_BYTES {
+            if cells >= COMMON_RUN {
                 break;
             }
-            pen.push_run(&mut self.output, lead, ending);
+            let (lead, ending) = codebook.run(pen.context, cells, run.leeway(), run.leads_to_third());
+            if pen.used + lead.length() + ending.length() > 8 * PAYLOAD_BYTES {
+                break;
+            }
             extra_cells = ending.extra_cells.into();
+            pen.push_run(&mut self.output, lead, ending);
             rest = later;
         }
         self.pen = pen;
@@ -156,7 +159,7 @@ impl Writer {
         while cells >= COMMON_RUN {
             let (code, multiples) = self.codebook.skip(self.pen.context, cells / SHORT_RUN);
             self.pen.push(&mut self.output, code.bits.into(), code.length.into());
-            self.pen.context = code.next_context.into();
+            self.pen.context = Context::new(code.next_context.into());
             cells -= multiples * SHORT_RUN;
         }
         let leeway = (latest - earliest).min(SHORT_RUN - 1);

@@ -15,6 +15,25 @@ impl Avx512 {
     pub fn detect() -> Option<Self> {
         Cpu::detect().has_avx512().then_some(Self(()))
     }
+
+    /// Half of [`Simd::list_ones`].
+    #[inline(always)]
+    fn list_marked(self, cells: u64, [low, high]: [u64; 2], row: usize, list: &mut [Listed; 64]) {
+        let columns: [u8; 64] = std::array::from_fn(|column| column as u8);
+        // SAFETY: `self` proves AVX-512.
+        unsafe {
+            let mut marked = cast(columns);
+            marked = _mm512_mask_add_epi8(marked, low, marked, _mm512_set1_epi8(64));
+            marked = _mm512_mask_add_epi8(marked, high, marked, _mm512_set1_epi8(-128));
+            let [lower, upper]: [__m256i; 2] = cast(_mm512_maskz_compress_epi8(cells, marked));
+            let row = _mm512_set1_epi16(cast(Listed::new(row, 0, 0)));
+            let halves = list.as_chunks_mut::<32>().0;
+            halves[0] = cast(_mm512_or_si512(_mm512_cvtepu8_epi16(lower), row));
+            if cells.count_ones() > 32 {
+                halves[1] = cast(_mm512_or_si512(_mm512_cvtepu8_epi16(upper), row));
+            }
+        }
+    }
 }
 
 impl Simd for Avx512 {
@@ -100,21 +119,9 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn list_ones(self, cells: u64, [low, high]: [u64; 2], row: usize, list: &mut [Listed; 64]) {
-        let columns: [u8; 64] = std::array::from_fn(|column| column as u8);
-        // SAFETY: `self` proves AVX-512.
-        unsafe {
-            let mut marked = cast(columns);
-            marked = _mm512_mask_add_epi8(marked, low, marked, _mm512_set1_epi8(64));
-            marked = _mm512_mask_add_epi8(marked, high, marked, _mm512_set1_epi8(-128));
-            let [lower, upper]: [__m256i; 2] = cast(_mm512_maskz_compress_epi8(cells, marked));
-            let row = _mm512_set1_epi16(cast(Listed::new(row, 0, 0)));
-            let halves = list.as_chunks_mut::<32>().0;
-            halves[0] = cast(_mm512_or_si512(_mm512_cvtepu8_epi16(lower), row));
-            if cells.count_ones() > 32 {
-                halves[1] = cast(_mm512_or_si512(_mm512_cvtepu8_epi16(upper), row));
-            }
-        }
+    fn list_ones(self, both: [u64; 2], marks: [u64; 2], row: usize, [first, second]: [&mut [Listed; 64]; 2]) {
+        self.list_marked(both[0], marks, row, first);
+        self.list_marked(both[1], [0; 2], row, second);
     }
 
     #[inline(always)]
