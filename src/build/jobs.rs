@@ -28,7 +28,7 @@ pub(super) fn jobs(model: Model, tasks: &[Task], built: &[Task]) -> Vec<Job> {
         let microseconds = cells as f64 * rates(cutter, task.unit.balance, task.metric).0 * 1e6;
         Job {
             task,
-            is_survey: false,
+            only_weighs: false,
             reads: task.reads(&inputs),
             footprint: model.footprint(task),
             work: microseconds as u64 + 1,

@@ -21,6 +21,8 @@ mod schedule;
 #[doc(hidden)]
 pub mod stages;
 mod task;
+#[cfg(test)]
+mod tests;
 
 pub use builder::Builder;
 pub use error::BuildError;

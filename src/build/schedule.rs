@@ -41,7 +41,7 @@ pub struct Progress {
 pub(super) struct Job {
     pub task: Task,
     /// Whether it only looks at that file for the sake of later jobs, and so counts as no file.
-    pub is_survey: bool,
+    pub only_weighs: bool,
     /// The sections that it reads, so that the cache keeps them.
     pub reads: Vec<Read>,
     pub footprint: Footprint,
@@ -143,7 +143,7 @@ impl<'a> Schedule<'a> {
         let mut progress = Progress {
             task: first.task,
             files_done: 0,
-            files: self.jobs.iter().filter(|job| !job.is_survey).count(),
+            files: self.jobs.iter().filter(|job| !job.only_weighs).count(),
             work_done: 0,
             work: self.jobs.iter().map(|job| job.work).sum(),
         };
@@ -224,7 +224,7 @@ impl<'a> Schedule<'a> {
     }
 
     fn finish(&mut self, place: usize, progress: &mut Progress) {
-        progress.files_done += usize::from(!self.jobs[place].is_survey);
+        progress.files_done += usize::from(!self.jobs[place].only_weighs);
         progress.work_done += self.jobs[place].work;
         for &dependant in &self.dependants[place] {
             self.unmet_needs[dependant] -= 1;

@@ -18,7 +18,7 @@ use crate::matrix::{BitMatrix, Simd};
 use crate::store::{Summary, Tally};
 
 /// What the ledgers of a tile take for each of its cells, with distances of up to 254.
-const LEDGER_BITS: u128 = 2 * 8;
+pub(crate) const LEDGER_BITS: u128 = 2 * 8;
 
 /// The dtc of a section, with the mover's placements as rows.
 #[derive(Debug, Default)]

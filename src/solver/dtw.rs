@@ -19,7 +19,7 @@ use crate::matrix::{BitMatrix, Grid, Simd};
 use crate::store::Summary;
 
 /// What the timetables and the ledgers of a tile take for each of its cells, with distances of up to 510.
-const TIMING_BITS: u128 = 2 * 10 + 2 * 9;
+pub(crate) const TIMING_BITS: u128 = 2 * 10 + 2 * 9;
 
 /// One side of a unit with that side to move.
 pub(crate) struct Player<'a> {
@@ -171,6 +171,57 @@ impl<S: Simd> DtwSolver<'_, S> {
             ledgers[places[side]].enter(simd, half, [moves.own, moves.foe], ply, tally);
             if !half.hand_over(simd, other) && ply + 1 >= end {
                 break;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicUsize;
+
+    use super::*;
+    use crate::game::Variant;
+    use crate::index::{Cutter, Section};
+    use crate::matrix::{Kernel, ones, with_simd};
+    use crate::solver::captures::{Intake, quiet_and_capturing};
+    use crate::solver::{AxisPair, InnerManMoves};
+
+    /// The gains of two kings a side, whose captures have made-up distances that are all longer by `delay` plies.
+    fn gains_after(kernel: Kernel, delay: u16) -> Vec<u16> {
+        let cutter = Cutter::new(Variant::English);
+        let section = Section { slice: "2Kv2K".parse().unwrap(), mover_part: 0, foe_part: 0 };
+        let pair = AxisPair::new(cutter, section);
+        let axes = pair.axes();
+        let [quiet, capturing] = with_simd!(kernel, simd => quiet_and_capturing(simd, axes.own, axes.foe));
+        let mut random = fastrand::Rng::with_seed(4);
+        let mut scores = Grid::new(axes.own.lanes(), axes.foe.width());
+        for (scores, &cells) in scores.groups_mut().iter_mut().zip(capturing.words()) {
+            for column in ones(cells) {
+                let plies = random.u16(1..60) + delay;
+                scores[column] = if plies % 2 == 1 { score::win(plies) } else { plies };
+            }
+        }
+        let moves = QuietMoves::new(kernel, axes, InnerManMoves::Steps, |_, _| unreachable!()).unwrap();
+        let players = [Player { moves, quiet }];
+        let running = AtomicUsize::new(0);
+        let crew = Crew::new(&running, cutter, Intake::AMPLE);
+        let (gains, _) = with_simd!(kernel, simd => solve(simd, &crew, &players, vec![scores]));
+        gains[0].groups().as_flattened().to_vec()
+    }
+
+    #[test]
+    fn distances_of_more_than_a_byte_follow_from_their_captures_as_short_ones_do() {
+        for kernel in Kernel::available() {
+            let short = gains_after(kernel, 0);
+            assert!(short.iter().any(|&gain| gain != score::DRAW && score::plies(gain) > 61));
+            for delay in [220, 490, 3000] {
+                let delayed = short.iter().map(|&gain| match gain {
+                    0 | score::DRAW => gain,
+                    ..score::DRAW => gain + delay,
+                    _ => gain - delay,
+                });
+                assert!(delayed.eq(gains_after(kernel, delay)), "{kernel} {delay}");
             }
         }
     }

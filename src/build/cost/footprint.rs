@@ -7,6 +7,8 @@ use crate::build::task::{Task, takes_a_ply};
 use crate::index::Unit;
 use crate::sections::held_bytes;
 use crate::solver::captures::sweep_bytes;
+use crate::solver::dtc::LEDGER_BITS;
+use crate::solver::dtw::TIMING_BITS;
 use crate::solver::folded::{is_folded, most_block_lanes};
 use crate::solver::results::{CONCURRENT_TILE_CELLS, TILE_BITS};
 use crate::store::Metric;
@@ -69,8 +71,8 @@ impl Model {
             Metric::Wld if cutter.is_oversize(unit.balance) => (3, 5, TILE_BITS),
             Metric::Wld if leaves_out_threats => (3, 7, TILE_BITS),
             Metric::Wld => (3, 6, TILE_BITS),
-            Metric::Dtc | Metric::Limit(_) => (5, 5 + 3 + 12, TILE_BITS),
-            Metric::Dtw => (17, 1 + 16 + 16 + 16, TILE_BITS + 32),
+            Metric::Dtc | Metric::Limit(_) => (5, 5 + 3 + 8, TILE_BITS + LEDGER_BITS),
+            Metric::Dtw => (17, 1 + 16 + 16, TILE_BITS + TIMING_BITS),
         };
         let man_moves =
             Inputs::together(unit.sections().map(|section| self.man_move_inputs(section, metric)));

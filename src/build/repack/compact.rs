@@ -49,13 +49,13 @@ impl<'a> Original<'a> {
     }
 }
 
-/// Whether the units of `balance` have to be [surveyed](survey) first. A lone one is weighed as it is converted.
-pub(super) fn needs_surveys(cutter: Cutter, sides: &Sides, balance: Balance) -> bool {
+/// Whether the units of `balance` have to be [weighed](weigh) by jobs of their own. A lone one is weighed as it is converted.
+pub(super) fn needs_weighing(cutter: Cutter, sides: &Sides, balance: Balance) -> bool {
     sides.is_open(balance) && cutter.units(balance).nth(1).is_some()
 }
 
 /// Weighs both sides of `unit`.
-pub(super) fn survey(sections: &Sections, unit: Unit, sides: &Sides) -> Result<(), TableError> {
+pub(super) fn weigh(sections: &Sections, unit: Unit, sides: &Sides) -> Result<(), TableError> {
     let pair = LazyCell::new(|| AxisPair::of_unit(sections.cutter(), unit));
     for (side, stored) in UnitFile::open(&sections.directory, unit, Metric::Wld)?.results.iter().enumerate() {
         let bytes = match stored.coding {
@@ -79,7 +79,7 @@ pub(super) fn convert(
     let read = |(stored, axes)| Original::read(sections, stored, axes);
     let originals: Vec<Original> =
         old.results.iter().zip(pair.both_ways()).map(read).collect::<Result<_, _>>()?;
-    if sides.is_open(balance) && !needs_surveys(sections.cutter(), sides, balance) {
+    if sides.is_open(balance) && !needs_weighing(sections.cutter(), sides, balance) {
         for (side, original) in originals.iter().enumerate() {
             sides.weigh(balance, side, original.runs().stored_bytes());
         }

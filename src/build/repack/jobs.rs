@@ -20,7 +20,7 @@ const RESULT_BITS: u128 = 6;
 /// Likewise for distances: the old ones, and the two grids that reading back takes for one side.
 const DISTANCE_BITS: u128 = 16 + 32;
 /// Roughly, by their time.
-const SURVEYS_IN_A_CONVERSION: u64 = 4;
+const WEIGHINGS_IN_A_CONVERSION: u64 = 4;
 
 /// A job for each file of `tables` that is not in `layout`. Each comes while those that it reads are in the fast
 /// layout, which decodes many times faster. The `sides` get the balances that are to become compact.
@@ -45,26 +45,26 @@ pub(super) fn jobs(
     }
     tasks.reverse();
     let mut jobs = Vec::new();
-    // Smaller balances wait for them too, or else they would be compact before this one has read them.
-    let mut surveys = 0..0;
+    // Later conversions wait for these too, or else they could be done before this balance has read their files.
+    let mut weighings = 0..0;
     for of_balance in tasks.chunk_by(|task, next| task.unit.balance == next.unit.balance) {
         let balance = of_balance[0].unit.balance;
         sides.insert(directory, balance)?;
-        if compact::needs_surveys(cutter, sides, balance) {
+        if compact::needs_weighing(cutter, sides, balance) {
             let first = jobs.len();
-            jobs.extend(cutter.units(balance).map(|unit| survey(cutter, unit)));
-            surveys = first..jobs.len();
+            jobs.extend(cutter.units(balance).map(|unit| weighing(cutter, unit)));
+            weighings = first..jobs.len();
         }
         jobs.extend(
-            of_balance.iter().map(|&task| Job { needs: surveys.clone().collect(), ..job(cutter, task) }),
+            of_balance.iter().map(|&task| Job { needs: weighings.clone().collect(), ..job(cutter, task) }),
         );
     }
     Ok(jobs)
 }
 
-fn survey(cutter: Cutter, unit: Unit) -> Job {
+fn weighing(cutter: Cutter, unit: Unit) -> Job {
     let job = job(cutter, Task { unit, metric: Metric::Wld });
-    Job { is_survey: true, work: job.work / SURVEYS_IN_A_CONVERSION, ..job }
+    Job { only_weighs: true, work: job.work / WEIGHINGS_IN_A_CONVERSION, ..job }
 }
 
 fn job(cutter: Cutter, task: Task) -> Job {
@@ -78,7 +78,7 @@ fn job(cutter: Cutter, task: Task) -> Job {
     let inputs: BTreeSet<Input> = task.inputs(cutter).into_iter().chain(own_sections).collect();
     Job {
         task,
-        is_survey: false,
+        only_weighs: false,
         reads: inputs.into_iter().map(Read::from).collect(),
         footprint,
         work: cells as u64,
@@ -104,11 +104,11 @@ impl Work for Repacking<'_> {
     type Made = Option<NamedTempFile>;
     const REPLACES: bool = true;
 
-    fn make(&self, &Job { task, is_survey, .. }: &Job) -> Result<Self::Made, BuildError> {
+    fn make(&self, &Job { task, only_weighs, .. }: &Job) -> Result<Self::Made, BuildError> {
         match self.layout {
             Layout::Fast => fast::convert(self.sections, task).map(Some),
-            Layout::Compact if is_survey => {
-                compact::survey(self.sections, task.unit, &self.sides)?;
+            Layout::Compact if only_weighs => {
+                compact::weigh(self.sections, task.unit, &self.sides)?;
                 Ok(None)
             }
             Layout::Compact => compact::convert(self.sections, task, &self.sides),

@@ -1,8 +1,9 @@
 use std::array::from_fn;
 
 use super::Decoder;
-use super::encode::{Encoder, fit};
+use super::encode::{self, Encoder};
 use crate::codec::patches::{Patch, SIDE};
+use crate::matrix::Kernel;
 
 const EMPTY: Patch = [[0; SIDE]; SIDE];
 
@@ -42,10 +43,14 @@ impl Random {
     }
 }
 
+fn fit(sample: &[Patch]) -> Vec<u8> {
+    encode::fit(Kernel::from_env().unwrap(), sample)
+}
+
 fn encode(shared: &[u8], patches: &[Patch]) -> Vec<u8> {
     // The bytes before a block must survive its carries and the trimming of its zeros.
     let mut out = vec![255, 0];
-    Encoder::new(shared).encode(patches, &mut out);
+    Encoder::new(Kernel::from_env().unwrap(), shared).encode(patches, &mut out);
     assert_eq!(out[..2], [255, 0]);
     out.split_off(2)
 }

@@ -83,7 +83,7 @@ struct Trainer<'a> {
 impl Trainer<'_> {
     /// Gives the number of steps taken.
     #[inline(always)]
-    fn learn<'t>(&mut self, batch: &[Sample], [mut terms, mut next]: [&'t mut Terms; 2], rate: f32) -> u64 {
+    fn learn(&mut self, batch: &[Sample], [mut terms, mut next]: [&mut Terms; 2], rate: f32) -> u64 {
         let [rows, columns] = &self.symbols.lanes;
         let groups = batch.as_chunks::<TOGETHER>().0;
         let mut steps = 0;

@@ -88,7 +88,7 @@ impl Ledger {
                 let rows: &[[u64; W]; 64] = plane.words()[first..].as_chunks().0.first_chunk().expect("it has those rows");
                 for row in 0..8 {
                     for eight in 0..8 {
-                        turned[8 * row + bit].0[eight] = rows[8 * eight + row][word % W];
+                        turned[8 * row + bit].0[eight] = rows[8 * eight + row][word & (W - 1)];
                     }
                 }
             });
