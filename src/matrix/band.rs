@@ -1,4 +1,4 @@
-//! Eight patches side by side, and their transpose on any processor.
+//! Eight patches side by side, and the transposes of patches on any processor.
 
 use super::Chunk;
 
@@ -22,7 +22,7 @@ pub(super) fn portable_band(band: &mut Band) {
 
 /// Swaps the bits of `upper` that are not in [`low_columns`] with those of `lower` that are.
 #[inline(always)]
-pub(super) fn swap_bits(upper: &mut [u64], lower: &mut [u64], shift: u32) {
+fn swap_bits(upper: &mut [u64], lower: &mut [u64], shift: u32) {
     for (upper, lower) in upper.iter_mut().zip(lower) {
         let differs = (*upper >> shift ^ *lower) & low_columns(shift);
         *upper ^= differs << shift;
@@ -53,4 +53,35 @@ fn swap_across<const APART: usize>(mut chunks: [Chunk<8>; 8]) -> [Chunk<8>; 8] {
         }
     }
     chunks
+}
+
+/// Transposes 64 by 64 lanes of 16 bits.
+#[inline(always)]
+pub(super) fn portable_lanes(
+    patch: &mut [[u16; 64]; 64],
+    transpose_words: impl Fn([Chunk<8>; 8]) -> [Chunk<8>; 8],
+) {
+    // Four lanes make a word, so 4 by 4 squares are turned with shifts and then swapped whole.
+    let mut words: [[Chunk<8>; 2]; 64] = bytemuck::cast(*patch);
+    let in_order = |words: &mut [u64]| words.iter_mut().for_each(|word| *word = u64::from_le(*word));
+    in_order(bytemuck::cast_slice_mut(&mut words));
+    for four_rows in words.chunks_exact_mut(4) {
+        let (top, bottom) = bytemuck::cast_slice_mut::<_, u64>(four_rows).split_at_mut(32);
+        swap_bits(top, bottom, 32);
+        for (upper, lower) in [top.split_at_mut(16), bottom.split_at_mut(16)] {
+            swap_bits(upper, lower, 16);
+        }
+    }
+    for offset in 0..4 {
+        for (from, to) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            let mut chunks = [Chunk::ZERO; 8];
+            for (group, chunk) in chunks.iter_mut().enumerate() {
+                *chunk = words[32 * from + 4 * group + offset][to];
+            }
+            for (group, mut chunk) in transpose_words(chunks).into_iter().enumerate() {
+                in_order(&mut chunk.0);
+                patch[32 * to + 4 * group + offset].as_chunks_mut::<32>().0[from] = bytemuck::cast(chunk);
+            }
+        }
+    }
 }

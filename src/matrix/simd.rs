@@ -32,7 +32,11 @@ pub(crate) trait Simd: Copy + Send + Sync {
     /// Transposes 64 by 64 lanes of 16 bits.
     #[inline(always)]
     fn transpose_lanes(self, patch: &mut [[u16; 64]; 64]) {
-        super::transpose::portable_lanes(self, patch);
+        super::band::portable_lanes(
+            patch,
+            #[inline(always)]
+            |chunks| self.transpose_words(chunks),
+        );
     }
 
     /// Starts two `lists` with `both` sets of cells of a `row`, which are equally many. Those of the first are marked

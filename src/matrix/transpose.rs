@@ -1,6 +1,5 @@
 //! Transposes, which hand the turn from one side to the other.
 
-use super::band::swap_bits;
 use super::{Band, Chunk, Simd};
 
 /// Transposes up to 512 by 512 bits. `load` gives a row of a band of 64 rows, for 8 bands. Each of the `turned`
@@ -35,34 +34,6 @@ pub(crate) fn transpose_patches<S: Simd, const W: usize>(simd: S, patches: &mut 
         return simd.transpose_band(band);
     }
     simd.transpose_patch(chunks.try_into().expect("there are 1 or 8 patches"));
-}
-
-/// [`Simd::transpose_lanes`] by way of words.
-#[inline(always)]
-pub(super) fn portable_lanes<S: Simd>(simd: S, patch: &mut [[u16; 64]; 64]) {
-    // Four lanes make a word, so 4 by 4 squares are turned with shifts and then swapped whole.
-    let mut words: [[Chunk<8>; 2]; 64] = bytemuck::cast(*patch);
-    let in_order = |words: &mut [u64]| words.iter_mut().for_each(|word| *word = u64::from_le(*word));
-    in_order(bytemuck::cast_slice_mut(&mut words));
-    for four_rows in words.chunks_exact_mut(4) {
-        let (top, bottom) = bytemuck::cast_slice_mut::<_, u64>(four_rows).split_at_mut(32);
-        swap_bits(top, bottom, 32);
-        for (upper, lower) in [top.split_at_mut(16), bottom.split_at_mut(16)] {
-            swap_bits(upper, lower, 16);
-        }
-    }
-    for offset in 0..4 {
-        for (from, to) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-            let mut chunks = [Chunk::ZERO; 8];
-            for (group, chunk) in chunks.iter_mut().enumerate() {
-                *chunk = words[32 * from + 4 * group + offset][to];
-            }
-            for (group, mut chunk) in simd.transpose_words(chunks).into_iter().enumerate() {
-                in_order(&mut chunk.0);
-                patch[32 * to + 4 * group + offset].as_chunks_mut::<32>().0[from] = bytemuck::cast(chunk);
-            }
-        }
-    }
 }
 
 #[cfg(test)]
