@@ -107,12 +107,12 @@ fn growth(variant: Variant, balance: Balance) -> f64 {
 fn of_metric(variant: Variant, metric: Metric) -> (f64, f64) {
     match (metric, variant.rules().flying_kings) {
         (Metric::Wld, _) => (0.0, 1.0),
-        (Metric::Dtc, true) => (2.2, 0.3),
-        (Metric::Dtc, false) => (5.3, 0.34),
-        (Metric::Limit(_), true) => (3.4, 1.25),
-        (Metric::Limit(_), false) => (6.5, 1.25),
-        (Metric::Dtw, true) => (12.5, 1.5),
-        (Metric::Dtw, false) => (15.0, 4.4),
+        (Metric::Dtc, true) => (1.7, 0.3),
+        (Metric::Dtc, false) => (2.1, 0.34),
+        (Metric::Limit(_), true) => (2.9, 1.25),
+        (Metric::Limit(_), false) => (3.2, 1.25),
+        (Metric::Dtw, true) => (9.3, 1.5),
+        (Metric::Dtw, false) => (11.1, 4.4),
     }
 }
 
@@ -157,7 +157,7 @@ pub(crate) fn packed_bytes(variant: Variant, balance: Balance) -> f64 {
 }
 
 /// The seconds on one core for each position to repack results in the compact layout, and the share of their size that
-/// is left, as measured on English 6 and International 5.
+/// is left, as measured on English 6 and International 5. With short kings the time lies between English 6's and 8's.
 pub(super) fn of_compact(variant: Variant) -> (f64, f64) {
-    if variant.rules().flying_kings { (30e-9, 0.15) } else { (20e-9, 0.2) }
+    if variant.rules().flying_kings { (21e-9, 0.15) } else { (20e-9, 0.2) }
 }
