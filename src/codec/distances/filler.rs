@@ -12,7 +12,6 @@ type Row = [u16; SIDE];
 pub(super) struct Filler {
     /// By row: its values, and those that it has in each cell's reference column.
     rows: Aligned<[[Row; 2]; SIDE + 1]>,
-    base: u16,
     reference_columns: [u8; SIDE],
     column_rates: Row,
     row_rate: u16,
@@ -22,14 +21,13 @@ impl Filler {
     #[inline(always)]
     pub fn new() -> Self {
         let rows = Aligned([[[0; SIDE]; 2]; SIDE + 1]);
-        Self { rows, base: 0, reference_columns: [0; SIDE], column_rates: [0; SIDE], row_rate: 0 }
+        Self { rows, reference_columns: [0; SIDE], column_rates: [0; SIDE], row_rate: 0 }
     }
 
     /// Turns to another patch.
     #[inline(always)]
     pub fn start(&mut self, base: u16, reference_columns: [u8; SIDE]) {
         self.rows.0[0] = [[base; SIDE]; 2];
-        self.base = base;
         self.reference_columns = reference_columns;
         self.column_rates = [0; SIDE];
         self.row_rate = 0;
@@ -85,7 +83,7 @@ impl Filler {
         let reference_columns = self.reference_columns;
         // A byte indexes it without a check.
         let mut current = [0; 256];
-        current[0] = self.base;
+        current[0] = self.row(0)[0];
         let [mut lefts, mut row_rates] = [[0; SIDE]; 2];
         let mut rate = self.row_rate;
         for index in 0..SIDE {

@@ -105,13 +105,9 @@ impl Half {
         words.min(STRIP_WORDS).next_power_of_two()
     }
 
-    /// Whether threads share the strips of a half with these lanes.
-    pub(super) fn is_shared_out(rows: &Range<usize>, columns: &Range<usize>) -> bool {
-        rows.len() * columns.len() > PARALLEL_CELLS
-    }
-
-    fn is_large(&self) -> bool {
-        Self::is_shared_out(&self.rows, &self.columns)
+    /// Whether threads share its strips.
+    pub(super) fn is_large(&self) -> bool {
+        self.rows.len() * self.columns.len() > PARALLEL_CELLS
     }
 
     /// Calls `work` with each strip and its number.

@@ -22,13 +22,11 @@ pub(in crate::solver) struct Ledger {
     /// As [`Half::stride`].
     stride: usize,
     strips: Vec<Digits>,
-    is_large: bool,
 }
 
 impl Ledger {
     /// Starts afresh, for halves with these `lanes` as their rows and columns.
     pub fn reset(&mut self, [rows, columns]: [Range<usize>; 2]) {
-        self.is_large = Half::is_shared_out(&rows, &columns);
         self.rows = rows;
         self.words = columns.start / 64..columns.end / 64;
         self.stride = Half::stride_of(self.words.len());
@@ -39,8 +37,12 @@ impl Ledger {
     /// Enters what `half` has found at `ply`, and counts it into `tally`.
     pub fn enter<S: Simd>(&mut self, simd: S, half: &Half, axes: [&Axis; 2], ply: u16, tally: &mut Tally) {
         let counted = Counted::new(half, axes);
-        let enter = |(digits, strip): (&mut Digits, &Strip)| with_width!(half.stride, W => simd.run(#[inline(always)] || enter_strip::<W>(digits, strip, ply + 1, counted)));
-        let count: u64 = if self.is_large {
+        let enter = |(digits, strip): (&mut Digits, &Strip)| {
+            with_width!(half.stride, W => simd.run(#[inline(always)] || {
+                enter_strip::<W>(digits, strip, ply + 1, counted)
+            }))
+        };
+        let count: u64 = if half.is_large() {
             self.strips.par_iter_mut().zip(&half.strips).map(enter).sum()
         } else {
             self.strips.iter_mut().zip(&half.strips).map(enter).sum()
