@@ -3,8 +3,8 @@
 /// Where the fields of the header lie.
 pub const CHECKED_FROM: usize = 20;
 const LANES_AT: usize = 28;
-const HUFFMAN: u8 = 3;
-const BLOCK_BYTES: usize = 128;
+const SPANS: u8 = 6;
+const BLOCK_BYTES: usize = 256;
 const PATCH_CELLS: usize = 4096;
 
 /// Reads the fields of a header in turn.
@@ -90,9 +90,9 @@ impl Body<'_> {
             };
             let turned = (u128::from_le_bytes(*turned) >> (patch % 64)) as u64;
             let seal = crc32c::crc32c_append(self.seal?, [first, end, turned].map(u64::to_le_bytes).as_flattened());
-            block[BLOCK_BYTES - 4..].fill(0xFF);
-            let checksum = crc32c::crc32c_append(seal, block);
-            block[BLOCK_BYTES - 4..].copy_from_slice(&checksum.to_le_bytes());
+            let (payload, checksum) = block.split_last_chunk_mut()?;
+            let back = crc32c::crc32c(&payload[128..248]).to_le_bytes();
+            *checksum = crc32c::crc32c_append(seal, &[&payload[..128], &payload[248..], &back].concat()).to_le_bytes();
         }
         Some(blocks_at + self.blocks * BLOCK_BYTES)
     }
@@ -115,7 +115,7 @@ pub fn seal(file: &mut [u8]) -> Option<()> {
         let blocks = fields.number().filter(|&blocks| blocks < file.len())?;
         let seal = is_format_2.then(|| crc32c::crc32c([checksum, entry].map(u32::to_le_bytes).as_flattened()));
         let body = Body { file, start, blocks, seal };
-        start = if coding == HUFFMAN {
+        start = if coding == SPANS {
             fields.bytes(5)?;
             body.seal_placed(cells, block_bits)?
         } else {

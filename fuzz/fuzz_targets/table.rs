@@ -51,7 +51,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     fs::write(&path, file).expect("the set can be written");
     let choice = usize::from(bytes.last().copied().unwrap_or(0));
     if let Ok(tables) = Tables::open_with_cache(&directory, VARIANT, (choice / 4 + 1) << 13) {
-        // Preloading expands whole sections or, in a small cache, gives them milestones. Probes do neither.
+        // Preloading expands whole sections or, in a small cache, copies just their indexes. Probes do neither.
         if choice % 4 == 0 {
             drop(tables.preload(balance.pieces()));
         }

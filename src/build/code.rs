@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::codec::distances::Trial;
-use crate::codec::huffman::{self, Cells, Encoder};
 use crate::codec::patches::{Patch, first_word};
+use crate::codec::spans::{self, Cells, Encoder};
 use crate::codec::{Coded, LeftOut, Order};
 use crate::matrix::{BitMatrix, Kernel, Simd, with_simd};
 use crate::solver::captures::quiet_and_capturing;
@@ -32,11 +32,11 @@ pub(super) fn results<S: Simd>(
         let not_won = &planes.not_won.transposed(simd);
         let [exact, capped] = &escapes.needed(quiet, not_won);
         let lost = &planes.lost.transposed(simd);
-        huffman::encode(simd, &Cells { lost, not_won, exact, capped: Some(capped) }, Order::MoverRows)
+        spans::encode(simd, &Cells { lost, not_won, exact, capped: Some(capped) }, Order::MoverRows)
     } else {
         let exact = &quiet.transposed(simd);
         let cells = Cells { lost: &planes.lost, not_won: &planes.not_won, exact, capped: None };
-        huffman::encode(simd, &cells, Order::FoeRows)
+        spans::encode(simd, &cells, Order::FoeRows)
     };
     let [lost, not_won] = [&planes.lost, &planes.not_won].map(|plane| axes.foe.count(plane, axes.own));
     Ok(NewSection { summary: summary(axes.positions(simd), lost, not_won), coded })

@@ -15,7 +15,7 @@ pub(crate) struct Coded {
     /// What all its blocks need for decoding, such as a dictionary.
     pub shared: Vec<u8>,
     pub blocks: Blocks,
-    /// For [`Coding::Huffman`] alone.
+    /// For [`Coding::Spans`] alone.
     pub map: BlockMap,
 }
 

@@ -1,6 +1,6 @@
 //! The ways in which a section can be stored.
 
-/// How a section's blocks are coded.
+/// How a section's blocks are coded. Drafts of format 2 had others under 3 and 4, which must be refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Coding {
     /// Results in format 1: its fast layout, and the sections of the compact one that would gain nothing by a model.
@@ -9,18 +9,18 @@ pub(crate) enum Coding {
     DistanceRuns = 1,
     /// Results in the compact layout.
     Model = 2,
-    /// Results in format 2.
-    Huffman = 3,
-    /// Distances in format 2. Drafts of that format had another coding under 4, which must be refused.
+    /// Distances in format 2.
     Distances = 5,
+    /// Results in format 2.
+    Spans = 6,
 }
 
 impl Coding {
-    pub const ALL: [Self; 5] = [Self::Runs, Self::DistanceRuns, Self::Model, Self::Huffman, Self::Distances];
+    pub const ALL: [Self; 5] = [Self::Runs, Self::DistanceRuns, Self::Model, Self::Distances, Self::Spans];
 
     /// The version of the format that has it.
     pub fn version(self) -> u32 {
-        if matches!(self, Self::Huffman | Self::Distances) { 2 } else { 1 }
+        if matches!(self, Self::Distances | Self::Spans) { 2 } else { 1 }
     }
 
     pub fn is_of_distances(self) -> bool {

@@ -8,13 +8,13 @@ mod coded;
 mod coding;
 pub(crate) mod distance_runs;
 pub(crate) mod distances;
-pub(crate) mod huffman;
 pub(crate) mod model;
 mod pairs;
 pub(crate) mod patches;
 pub(crate) mod runs;
 #[cfg(feature = "build")]
 mod sample;
+pub(crate) mod spans;
 pub(crate) mod zip;
 
 #[cfg(feature = "build")]

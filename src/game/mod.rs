@@ -23,6 +23,7 @@ pub use illegal::WhyIllegal;
 pub use king_run::KingRun;
 pub use moves::{Move, MoveList, Route};
 pub use outcome::Outcome;
+pub(crate) use outcome::{ALL_RESULTS, Window};
 pub use perft::perft;
 pub use piece::{Color, Kind, Piece};
 pub use position::{Position, PositionError};

@@ -44,3 +44,7 @@ impl fmt::Display for Outcome {
         f.pad(self.name())
     }
 }
+
+/// The results that matter to a search: any below the first is as good as that, and any above the second too.
+pub(crate) type Window = [Outcome; 2];
+pub(crate) const ALL_RESULTS: Window = [Outcome::Loss, Outcome::Win];

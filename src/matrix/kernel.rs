@@ -7,7 +7,7 @@ use std::str::FromStr;
 use super::Neon;
 #[cfg(target_arch = "x86_64")]
 use super::{Avx2, Avx512};
-use super::{Band, Chunk, Cpu, Listed, Portable, Simd};
+use super::{Band, Chunk, Cpu, Portable, Simd};
 
 /// The environment variable that forces a kernel.
 const VARIABLE: &str = "CROWNHEAD_KERNEL";
@@ -124,7 +124,7 @@ fn agrees_with_portable<S: Simd>(simd: S) -> bool {
 }
 
 /// What each step makes of seeded data.
-fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4], Vec<Listed>) {
+fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4]) {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut keys: [u8; 64] = std::array::from_fn(|_| if random.bool() { 0 } else { random.u8(..) });
     simd.raise_keys(&mut keys, random.u64(..), random.u64(..), random.u8(..) & !3);
@@ -141,11 +141,7 @@ fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4], V
     simd.transpose_lanes(&mut patch);
     lanes = patch[random.usize(..64)];
     let (low, high) = simd.key_bits(&keys);
-    let cells = random.u64(..);
-    let mut lists = [[Listed::at(0); 64]; 2];
-    simd.list_ones([cells, cells.reverse_bits()], [low, high], random.usize(..64), lists.each_mut());
-    let list = lists.each_ref().map(|list| &list[..cells.count_ones() as usize]).concat();
-    (keys, lanes, band, [low, high, simd.equal(&lanes, value), simd.above(&lanes, value)], list)
+    (keys, lanes, band, [low, high, simd.equal(&lanes, value), simd.above(&lanes, value)])
 }
 
 #[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]

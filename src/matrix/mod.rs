@@ -12,8 +12,6 @@ mod chunk;
 #[cfg(feature = "build")]
 mod kernel;
 #[cfg(feature = "build")]
-mod listed;
-#[cfg(feature = "build")]
 mod matrices;
 #[cfg(test)]
 pub(crate) mod metering;
@@ -40,7 +38,6 @@ pub(crate) use {
     band::Band,
     chunk::{Aligned, Chunk, ones, with_width},
     kernel::{Choice, with_simd},
-    listed::Listed,
     matrices::{BitMatrix, Grid, Pick},
     pages::{Recycling, trim_heap},
     simd::{Portable, Simd},

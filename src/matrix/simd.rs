@@ -1,6 +1,6 @@
 //! The few steps between bits and lanes that compilers do not vectorise, and their portable form.
 
-use super::{Band, Chunk, Listed};
+use super::{Band, Chunk};
 
 /// A set of vector instructions that this processor has. Everything else in the solver is plain code on
 /// arrays, which [`Simd::run`] compiles once for each set.
@@ -37,28 +37,6 @@ pub(crate) trait Simd: Copy + Send + Sync {
             #[inline(always)]
             |chunks| self.transpose_words(chunks),
         );
-    }
-
-    /// Starts two `lists` with `both` sets of cells of a `row`, which are equally many. Those of the first are marked
-    /// with their bits of two words. The rest of each list then means nothing.
-    #[inline(always)]
-    fn list_ones(
-        self,
-        mut both: [u64; 2],
-        [low, high]: [u64; 2],
-        row: usize,
-        [first, second]: [&mut [Listed; 64]; 2],
-    ) {
-        // Several at a time, since the end of the loop is mostly mispredicted.
-        let fours = first.as_chunks_mut::<4>().0.iter_mut().zip(second.as_chunks_mut::<4>().0);
-        for (firsts, seconds) in fours.take(both[0].count_ones().div_ceil(4) as usize) {
-            for (first, second) in firsts.iter_mut().zip(seconds) {
-                let [marked, plain] = both.map(|cells| cells.trailing_zeros() % 64);
-                *first = Listed::new(row, marked, low >> marked & 1 | (high >> marked & 1) << 1);
-                *second = Listed::new(row, plain, 0);
-                both = both.map(|cells| cells & cells.wrapping_sub(1));
-            }
-        }
     }
 
     /// Raises each key whose bit is set in `low` or `high` to at least `base + 2 * high + low`.

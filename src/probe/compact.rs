@@ -7,11 +7,11 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
-use super::lookup::{Lookup, Window};
+use super::lookup::Lookup;
 use super::open_files::Address;
 use super::shifts::{Spread, Successors};
 use crate::codec::model::{Outline, StoredCells};
-use crate::game::Outcome;
+use crate::game::{Outcome, Window};
 use crate::index::Word;
 use crate::store::{Miss, StoredSection};
 

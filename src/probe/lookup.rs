@@ -6,13 +6,9 @@ use super::Tables;
 use super::open_files::Address;
 use super::shifts::{Shifts, Spread, Successors};
 use crate::codec::{Coding, LeftOut};
-use crate::game::{Outcome, Position};
+use crate::game::{ALL_RESULTS, Outcome, Position, Window};
 use crate::index::Word;
 use crate::store::{Access, Guard, Metric, Miss, StoredSection};
-
-/// The results that matter to a search: any below the first is as good as that, and any above the second too.
-pub(super) type Window = [Outcome; 2];
-pub(super) const ALL_RESULTS: Window = [Outcome::Loss, Outcome::Win];
 
 /// One probe in progress, with bitboards of the type `W`.
 pub(super) struct Lookup<'a, W> {
@@ -71,12 +67,12 @@ impl<'a, W: Word> Lookup<'a, W> {
                 let address = self.address(spread)?;
                 let stored = &address.file.results[address.side];
                 match stored.coding {
-                    Coding::Huffman
+                    Coding::Spans
                         if stored.left_out == LeftOut::Threats && shifts.can_capture(&spread.passed()) =>
                     {
                         self.threatened(spread, stored, address.lanes, window)
                     }
-                    Coding::Huffman => self.scan(stored, address.lanes),
+                    Coding::Spans => self.scan(stored, address.lanes, window),
                     Coding::Model => self.compact(spread, stored, address.lanes, Some(window)),
                     _ => self.runs(stored, address.lanes),
                 }
@@ -90,8 +86,8 @@ impl<'a, W: Word> Lookup<'a, W> {
     }
 
     #[inline(always)]
-    pub fn scan(&self, stored: &StoredSection, lanes: [u64; 2]) -> Result<Outcome, Miss> {
-        let (outcome, was_in_memory) = stored.scan(self.tables.cpu, lanes, self.access)?;
+    pub fn scan(&self, stored: &StoredSection, lanes: [u64; 2], window: Window) -> Result<Outcome, Miss> {
+        let (outcome, was_in_memory) = stored.scan(self.tables.cpu, lanes, window, self.access)?;
         self.tables.counters.count(was_in_memory);
         Ok(outcome)
     }

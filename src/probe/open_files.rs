@@ -159,7 +159,17 @@ impl OpenFiles {
         if let Some(file) = self.get(unit, metric, guard) {
             return Ok(file);
         }
-        let file = UnitFile::open(&self.directory, unit, metric)?;
+        Ok(self.insert_mapped(unit, metric, UnitFile::open(&self.directory, unit, metric)?, guard))
+    }
+
+    /// As [`OpenFiles::insert`], for a file that may be closed again to make room.
+    pub fn insert_mapped<'g>(
+        &'g self,
+        unit: Unit,
+        metric: Metric,
+        file: UnitFile,
+        guard: &'g Guard,
+    ) -> &'g UnitFile {
         if file.results.iter().any(|stored| stored.left_out == LeftOut::Threats) {
             // Such a set may not fit in memory, where reading ahead would push out pages that are in use.
             file.mapping().expect_scattered_reads();
@@ -170,7 +180,7 @@ impl OpenFiles {
             self.close_oldest(&mut mapped, 2, guard);
         }
         mapped.push_back((unit, metric));
-        Ok(self.insert(unit, metric, file, guard))
+        self.insert(unit, metric, file, guard)
     }
 
     /// Uses `file` for `unit` from now on.

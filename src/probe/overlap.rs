@@ -2,12 +2,14 @@
 //!
 //! A lookup waits for memory three times in a row. Taking a group through those steps together lets the waits overlap.
 
+use std::hint::select_unpredictable;
+
 use smallvec::SmallVec;
 
-use super::lookup::{ALL_RESULTS, Lookup, Window};
+use super::lookup::Lookup;
 use super::shifts::{Spread, Successors};
 use crate::codec::{Coding, LeftOut};
-use crate::game::{Outcome, Position};
+use crate::game::{ALL_RESULTS, Outcome, Position, Window};
 use crate::index::Word;
 use crate::store::{Access, Miss, Seek};
 
@@ -91,10 +93,12 @@ impl<'a, W: Word> Lookup<'a, W> {
         if let Some(FirstRead { seek, plies, may_differ: [may_be_worse, may_be_better] }) = read
             && !(may_be_worse & may_be_better)
         {
-            let (found, was_in_memory) = seek.finish(self.tables.cpu)?;
-            self.tables.counters.count(was_in_memory);
-            let found = std::hint::select_unpredictable(plies % 2 == 0, found, -found);
             let [floor, ceiling] = window;
+            let is_own = plies % 2 == 0;
+            let seen_there = select_unpredictable(is_own, window, [-ceiling, -floor]);
+            let (found, was_in_memory) = seek.finish(self.tables.cpu, seen_there)?;
+            self.tables.counters.count(was_in_memory);
+            let found = select_unpredictable(is_own, found, -found);
             if (!may_be_worse | (found <= floor)) & (!may_be_better | (found >= ceiling)) {
                 return Ok(found);
             }
@@ -128,7 +132,7 @@ impl<'a, W: Word> Lookup<'a, W> {
         if stored.left_out == LeftOut::Threats && shifts.can_capture(&spread.passed()) {
             may_differ = [true; 2];
         }
-        (stored.coding == Coding::Huffman).then(|| FirstRead {
+        (stored.coding == Coding::Spans).then(|| FirstRead {
             seek: stored.seek(address.lanes),
             plies,
             may_differ,

@@ -1,23 +1,44 @@
 //! Bringing files into memory ahead of need.
 
-use std::path::PathBuf;
-
 use super::Tables;
 use crate::codec::Coding;
 use crate::index::Unit;
-use crate::store::{Mapping, Metric, StoredSection, TableError, UnitFile};
+use crate::store::{Excerpt, Mapping, Metric, StoredSection, TableError, UnitFile};
 
 /// A file whose blocks have to be decoded counts as this many times its size, so as to leave room for those.
 const DECODED_FACTOR: usize = 4;
+/// If not all files fit, up to one part in this many of the room is kept for the indexes of the rest.
+const INDEX_SHARE: usize = 4;
 
 /// A file that may be preloaded.
 struct Candidate {
     unit: Unit,
-    path: PathBuf,
-    file_bytes: usize,
-    /// What it takes of the cache, and what its milestones would add.
+    whole: Excerpt,
+    /// What the whole takes of the cache.
     bytes: usize,
-    milestone_bytes: usize,
+    /// Those of its sections that have one, unless they are in memory already.
+    indexes: Vec<Excerpt>,
+}
+
+impl Candidate {
+    fn index_bytes(&self) -> usize {
+        self.indexes.iter().map(Excerpt::memory_bytes).sum()
+    }
+}
+
+/// The first of the `files` whose `bytes` fit in `room` together. It takes those from the room.
+fn take_fitting<'a>(
+    files: &'a [Candidate],
+    room: &mut usize,
+    bytes: fn(&Candidate) -> usize,
+) -> &'a [Candidate] {
+    let fitting =
+        files.iter().take_while(|file| room.checked_sub(bytes(file)).map(|left| *room = left).is_some());
+    &files[..fitting.count()]
+}
+
+fn scanned(file: &mut UnitFile) -> impl Iterator<Item = &mut StoredSection> {
+    file.results.iter_mut().filter(|stored| stored.coding == Coding::Spans)
 }
 
 impl Tables {
@@ -27,59 +48,84 @@ impl Tables {
     /// A preloaded file is quicker to probe, never waits for the disk, and is safe from whatever happens to the file.
     /// But the copy belongs to this process alone, where mapped files are shared by all.
     ///
-    /// A copy takes about a seventh more than its file, for milestones that shorten its scans, unless only those keep
-    /// the rest from fitting. Room that is left goes to expanding the smallest files to two bits a cell.
+    /// If all fit, room that is left goes to expanding the smallest files to two bits a cell. If not, up to a quarter of
+    /// the room goes to the indexes of the next files, which are a fiftieth of their size. A probe of such a file then
+    /// reads the disk once at most for each cell.
     pub fn preload(&self, pieces: usize) -> Result<bool, TableError> {
-        let room = self.cache.room_to_preload();
-        let (mut chosen, all_fit) = self.candidates(pieces, room)?;
-        if !all_fit {
-            let mut total = 0;
-            chosen.retain(|file| {
-                total += file.bytes + file.milestone_bytes;
-                total <= room
-            });
-        }
-        let left = room - chosen.iter().map(|file| file.bytes).sum::<usize>();
-        let mut for_milestones = left.min(chosen.iter().map(|file| file.milestone_bytes).sum());
+        let mut room = self.cache.room_to_preload();
+        let (files, all_fit) = self.candidates(pieces, room)?;
+        let index_bytes = if all_fit { 0 } else { files.iter().map(Candidate::index_bytes).sum() };
+        let reserved = index_bytes.min(room / INDEX_SHARE);
+        room -= reserved;
+        let copied = take_fitting(&files, &mut room, |file| file.bytes);
         // What is loaded later, or decoded, should not find the cache full of what is only quicker.
-        let mut for_expanding = if all_fit { (left - for_milestones) / 4 * 3 } else { 0 };
-        let files: Vec<_> = chosen.iter().map(|file| (file.path.clone(), file.file_bytes)).collect();
-        for (Candidate { unit, .. }, copy) in chosen.into_iter().zip(Mapping::copies(&files)?) {
-            let mut bytes = Mapping::copy_bytes(copy.len());
-            let mut file = UnitFile::read(copy, self.directory().cutter, unit, Metric::Wld)?;
-            for stored in file.results.iter_mut().filter(|stored| stored.coding == Coding::Huffman) {
-                let expanded = stored.expand(self.cpu, for_expanding)?;
-                for_expanding = expanded.map_or(0, |taken| for_expanding - taken);
-                bytes += expanded.unwrap_or(0);
-                if expanded.is_none() && stored.milestone_bytes() <= for_milestones {
-                    stored.set_milestones(self.cpu);
-                    for_milestones -= stored.milestone_bytes();
-                    bytes += stored.milestone_bytes();
-                }
-            }
-            let guard = &self.readers.enter();
-            self.cache.note_preloaded(bytes, guard);
-            self.files.insert(unit, Metric::Wld, file, guard);
-        }
+        self.copy_files(copied, if all_fit { room / 4 * 3 } else { 0 })?;
+        room += reserved;
+        self.copy_indexes(take_fitting(&files[copied.len()..], &mut room, Candidate::index_bytes))?;
         Ok(all_fit)
     }
 
-    /// The first files to preload that fit in `room` without milestones, and whether those are all.
-    fn candidates(&self, pieces: usize, mut room: usize) -> Result<(Vec<Candidate>, bool), TableError> {
-        let mut candidates = Vec::new();
-        for unit in self.units_to_preload(pieces)? {
-            let file = UnitFile::open(self.directory(), unit, Metric::Wld)?;
-            let file_bytes = file.mapping().len();
-            let factor = if file.results[0].coding == Coding::Huffman { 1 } else { DECODED_FACTOR };
-            let bytes = Mapping::copy_bytes(file_bytes).saturating_mul(factor);
-            let Some(left) = room.checked_sub(bytes) else { return Ok((candidates, false)) };
-            room = left;
-            let scanned = file.results.iter().filter(|stored| stored.coding == Coding::Huffman);
-            let milestone_bytes = scanned.map(StoredSection::milestone_bytes).sum();
-            let path = file.mapping().path().to_owned();
-            candidates.push(Candidate { unit, path, file_bytes, bytes, milestone_bytes });
+    fn copy_files(&self, files: &[Candidate], mut for_expanding: usize) -> Result<(), TableError> {
+        let excerpts: Vec<_> = files.iter().map(|file| &file.whole).collect();
+        for (Candidate { unit, whole, .. }, copy) in files.iter().zip(Mapping::copies(&excerpts)?) {
+            let mut bytes = whole.memory_bytes();
+            let mut file = UnitFile::read(copy, self.directory().cutter, *unit, Metric::Wld)?;
+            for stored in scanned(&mut file) {
+                let expanded = stored.expand(self.cpu, for_expanding)?;
+                for_expanding = expanded.map_or(0, |taken| for_expanding - taken);
+                bytes += expanded.unwrap_or(0);
+            }
+            let guard = &self.readers.enter();
+            self.cache.note_preloaded(bytes, guard);
+            self.files.insert(*unit, Metric::Wld, file, guard);
         }
-        Ok((candidates, true))
+        Ok(())
+    }
+
+    fn copy_indexes(&self, files: &[Candidate]) -> Result<(), TableError> {
+        let excerpts: Vec<_> = files.iter().flat_map(|file| &file.indexes).collect();
+        let mut copies = Mapping::copies(&excerpts)?.into_iter();
+        for candidate in files.iter().filter(|file| !file.indexes.is_empty()) {
+            let own: Vec<_> = copies.by_ref().take(candidate.indexes.len()).collect();
+            let mut file = UnitFile::open(self.directory(), candidate.unit, Metric::Wld)?;
+            scanned(&mut file).zip(own).for_each(|(stored, copy)| stored.move_index_to(copy));
+            let guard = &self.readers.enter();
+            self.cache.note_preloaded(candidate.index_bytes(), guard);
+            self.files.insert_mapped(candidate.unit, Metric::Wld, file, guard);
+        }
+        Ok(())
+    }
+
+    /// The first files to preload, at least as far as they or their indexes may fit in `room`, and whether all files fit.
+    fn candidates(&self, pieces: usize, room: usize) -> Result<(Vec<Candidate>, bool), TableError> {
+        let mut candidates = Vec::new();
+        let [mut bytes, mut index_bytes] = [0usize; 2];
+        for unit in self.units_to_preload(pieces)? {
+            let candidate = match self.candidate(unit) {
+                // The fault of a file that would not be copied is left for a probe of it to report.
+                Err(_) if bytes > room => continue,
+                candidate => candidate?,
+            };
+            bytes = bytes.saturating_add(candidate.bytes);
+            index_bytes += candidate.index_bytes();
+            let has_index = !candidate.indexes.is_empty();
+            candidates.push(candidate);
+            if bytes > room && (!has_index || index_bytes > room / INDEX_SHARE) {
+                break;
+            }
+        }
+        Ok((candidates, bytes <= room))
+    }
+
+    fn candidate(&self, unit: Unit) -> Result<Candidate, TableError> {
+        let mut file = UnitFile::open(self.directory(), unit, Metric::Wld)?;
+        let whole = file.mapping().excerpt(0..file.mapping().len());
+        let factor = if file.results[0].coding == Coding::Spans { 1 } else { DECODED_FACTOR };
+        let guard = &self.readers.enter();
+        let open = self.files.get(unit, Metric::Wld, guard);
+        let is_indexed = open.is_some_and(|open| open.results[0].has_index_in_memory());
+        let indexes = scanned(&mut file).filter(|_| !is_indexed).map(|stored| stored.index()).collect();
+        Ok(Candidate { unit, bytes: whole.memory_bytes().saturating_mul(factor), whole, indexes })
     }
 
     /// The files of results of up to `pieces` pieces that are not in memory yet, in order.

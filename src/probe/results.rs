@@ -1,9 +1,9 @@
 //! The ways to ask for a result.
 
 use super::Tables;
-use super::lookup::{ALL_RESULTS, Window, with_lookup};
+use super::lookup::with_lookup;
 use super::overlap::GROUP;
-use crate::game::{Outcome, Position};
+use crate::game::{ALL_RESULTS, Outcome, Position, Window};
 use crate::store::{Access, Metric, TableError};
 
 impl Tables {

@@ -1,8 +1,8 @@
 //! The search of one ply from a threatened position that its file leaves out.
 
-use super::lookup::{Lookup, Window};
+use super::lookup::Lookup;
 use super::shifts::{Spread, Successors};
-use crate::game::Outcome;
+use crate::game::{Outcome, Window};
 use crate::index::Word;
 use crate::store::{Miss, StoredSection};
 
@@ -28,7 +28,7 @@ impl<W: Word> Lookup<'_, W> {
                 }
                 self.keep_escapes(&mut escapes);
                 if escapes.len() < moves {
-                    best = best.max(self.scan(stored, lanes)?);
+                    best = best.max(self.scan(stored, lanes, [best, ceiling])?);
                 }
                 self.best_together(&escapes, [best, ceiling])
             },

@@ -14,7 +14,7 @@ impl Sections {
     pub(super) fn comes_in_bands(&self, stored: &StoredSection) -> bool {
         self.cutter().is_oversize(stored.section.unit().balance)
             && (stored.coding, stored.order, stored.left_out)
-                == (Coding::Huffman, Order::MoverRows, LeftOut::Nothing)
+                == (Coding::Spans, Order::MoverRows, LeftOut::Nothing)
     }
 
     /// These `rows` of [`Sections::planes`], from a section that [comes in bands](Sections::comes_in_bands).

@@ -30,7 +30,7 @@ pub(super) fn codes<S: Simd>(
     stored: &StoredSection,
 ) -> Result<[BitMatrix; 2], TableError> {
     let (rows, _) = shape(stored);
-    let planes = if stored.coding == Coding::Huffman {
+    let planes = if stored.coding == Coding::Spans {
         rows_of_codes(simd, cpu, stored, 0..rows)?
     } else {
         numbered_codes(cpu, cutter, stored)?
@@ -38,7 +38,7 @@ pub(super) fn codes<S: Simd>(
     Ok(planes.map(|plane| if stored.order == Order::FoeRows { plane.transposed(simd) } else { plane }))
 }
 
-/// As [`codes`] for some `rows` of a section in [`Coding::Huffman`], as it is stored. They are whole patches.
+/// As [`codes`] for some `rows` of a section in [`Coding::Spans`], as it is stored. They are whole patches.
 pub(super) fn rows_of_codes<S: Simd>(
     simd: S,
     cpu: Cpu,

@@ -1,6 +1,11 @@
 //! The checksums of blocks.
 
+use crate::codec::spans::PAYLOAD_BYTES;
 use crate::matrix::Cpu;
+
+/// The words of a payload after so many have a checksum of their own, which then counts in their place. Each word waits
+/// for the one before it, so two halves take little longer than one.
+const FRONT_WORDS: usize = 16;
 
 /// What binds the blocks of one section to their file and their place in it.
 #[derive(Clone, Copy, Debug)]
@@ -32,26 +37,40 @@ impl Seal {
     /// The checksum of a block that is found by its cells. `place` is its first cell, the cell after its last, and the
     /// turned bits from its first patch on.
     #[inline(always)]
-    pub fn of_placed(self, cpu: Cpu, place: [u64; 3], words: &[u64]) -> u32 {
+    pub fn of_placed(self, cpu: Cpu, [first, end, turned]: [u64; 3], payload: &[u8; PAYLOAD_BYTES]) -> u32 {
         let Self::Crc32c(start) = self else { unreachable!("format 1 has only numbered blocks") };
-        append_words(cpu, append_words(cpu, start, &place.map(u64::to_le)), words)
+        let place = [first.to_le_bytes(), end.to_le_bytes(), turned.to_le_bytes()];
+        let (words, half_word) = payload.as_chunks();
+        let (front, back) = words.split_at(FRONT_WORDS);
+        let [placed] = append_words(cpu, [start], [&place]);
+        let [front, back] = append_words(cpu, [placed, 0], [front, back]);
+        let mut last_word = (u64::from(back) << 32).to_le_bytes();
+        last_word[..half_word.len()].copy_from_slice(half_word);
+        append_words(cpu, [front], [&[last_word]])[0]
     }
 }
 
-/// `crc32c_append` for whole words. Every probe comes here, and inlined instructions take a third of the time.
+/// `crc32c_append` for up to [`FRONT_WORDS`] words after each of some `checksums`. Every probe comes here, and inlined
+/// instructions take a third of the time.
 #[inline(always)]
-fn append_words(cpu: Cpu, checksum: u32, words: &[u64]) -> u32 {
+fn append_words<const N: usize>(cpu: Cpu, mut checksums: [u32; N], words: [&[[u8; 8]]; N]) -> [u32; N] {
     #[cfg(target_arch = "x86_64")]
     if cpu.has_avx2() {
-        let mut state = u64::from(!checksum);
-        for &word in words {
-            // SAFETY: that level includes SSE 4.2.
-            state = unsafe { std::arch::x86_64::_mm_crc32_u64(state, word) };
+        let mut states = checksums.map(|checksum| u64::from(!checksum));
+        for at in 0..FRONT_WORDS {
+            for (state, words) in states.iter_mut().zip(words) {
+                let Some(&word) = words.get(at) else { continue };
+                // SAFETY: that level includes SSE 4.2.
+                *state = unsafe { std::arch::x86_64::_mm_crc32_u64(*state, u64::from_le_bytes(word)) };
+            }
         }
-        return !(state as u32);
+        return states.map(|state| !(state as u32));
     }
     let _ = cpu;
-    crc32c::crc32c_append(checksum, bytemuck::cast_slice(words))
+    for (checksum, words) in checksums.iter_mut().zip(words) {
+        *checksum = crc32c::crc32c_append(*checksum, words.as_flattened());
+    }
+    checksums
 }
 
 #[cfg(all(test, feature = "build"))]
@@ -60,7 +79,8 @@ mod tests {
 
     #[test]
     fn the_instructions_give_the_library_s_checksum() {
-        let words: Vec<u64> = (1..20).map(|word| word * 0x0123_4567_89AB_CDEF).collect();
-        assert_eq!(append_words(Cpu::detect(), 7, &words), append_words(Cpu::PORTABLE, 7, &words));
+        let block = std::array::from_fn(|at| (at * at / 3) as u8);
+        let checksum = |cpu| Seal::Crc32c(7).of_placed(cpu, [1, 2, 3], &block);
+        assert_eq!(checksum(Cpu::detect()), checksum(Cpu::PORTABLE));
     }
 }

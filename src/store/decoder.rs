@@ -32,7 +32,7 @@ impl Decoder {
                 model.filter(fits).map(|model| Self::Model(Box::new(model)))
             }
             Coding::Distances => distances::Decoder::new(&shared).map(Self::Distances),
-            Coding::Huffman => unreachable!("those blocks are scanned where they lie"),
+            Coding::Spans => unreachable!("those blocks are scanned where they lie"),
         };
         decoder.ok_or_else(|| stored.malformed())
     }

@@ -8,7 +8,6 @@ use std::hint::select_unpredictable;
 use bytemuck::{Pod, Zeroable};
 
 use super::TableError;
-use super::mapping::Mapping;
 use super::placed_blocks::PlacedBlocks;
 use crate::codec::patches::{patch_of, place_in_patch};
 use crate::codec::{Pair, outcome_at, uniform_pair};
@@ -44,12 +43,7 @@ pub(super) struct Expanded {
 
 impl Expanded {
     /// Expands `blocks`, unless that would take more than `most_bytes`.
-    pub fn new(
-        blocks: &PlacedBlocks,
-        mapping: &Mapping,
-        cpu: Cpu,
-        most_bytes: usize,
-    ) -> Result<Option<Self>, TableError> {
+    pub fn new(blocks: &PlacedBlocks, cpu: Cpu, most_bytes: usize) -> Result<Option<Self>, TableError> {
         let patch_count = blocks.patches();
         let mut patches = Vec::new();
         let mut lines = UNIFORM_LINES.to_vec();
@@ -63,7 +57,7 @@ impl Expanded {
                 break;
             }
             let batch = &mut batch[..BATCH_PATCHES.min(patch_count - first)];
-            let turned = blocks.decode(mapping, cpu, first, batch.as_flattened_mut())?;
+            let turned = blocks.decode(cpu, first, batch.as_flattened_mut())?;
             for (patch, is_turned) in batch.iter().zip(turned) {
                 patches.push(keep_lines(patch, is_turned, &mut lines));
             }

@@ -1,11 +1,10 @@
 //! Writing files that no build would, under valid checksums.
 
 use super::{Block, Directory, Metric, NewSection, StoredSection, UnitFile, assemble};
-use crate::codec::huffman::PAYLOAD_BYTES;
 use crate::codec::patches::PATCH_CELLS;
+use crate::codec::spans::Payload;
 use crate::codec::{Blocks, Coded, Coding};
 use crate::index::Unit;
-use crate::matrix::Cpu;
 
 /// Writes a file again, after `change` has had its sections.
 pub(crate) fn forge(
@@ -30,7 +29,7 @@ fn coded(stored: &StoredSection) -> Coded {
     let shared = stored.shared().unwrap();
     let mut coded = Coded::new(stored.coding, stored.order, stored.block_bits, shared, Blocks::default());
     coded.left_out = stored.left_out;
-    if stored.coding != Coding::Huffman {
+    if stored.coding != Coding::Spans {
         for block in 0..stored.block_count() {
             match stored.block(block).unwrap() {
                 Block::Uniform(outcome) => coded.blocks.push_uniform(outcome),
@@ -44,8 +43,9 @@ fn coded(stored: &StoredSection) -> Coded {
     coded.map.starts = vec![0];
     coded.map.turned = vec![0; (cells / PATCH_CELLS).div_ceil(64) as usize];
     while let Some(&start) = coded.map.starts.last().filter(|&&start| start < cells) {
-        let block = stored.block_with(Cpu::detect(), start).unwrap();
-        coded.blocks.push(&bytemuck::cast_slice(block.payload.words())[..PAYLOAD_BYTES]);
+        let mut payload = Payload::BLANK;
+        let block = stored.block_with(start, &mut payload).unwrap();
+        coded.blocks.push(payload.bytes());
         coded.map.starts.push(block.cells.end);
         for patch in start / PATCH_CELLS..block.cells.end.div_ceil(PATCH_CELLS) {
             coded.map.turned[patch as usize / 64] |= u64::from(block.is_turned(patch)) << (patch % 64);

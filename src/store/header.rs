@@ -170,7 +170,7 @@ impl Reader<'_> {
         let shared = self.skip(shared_bytes)?;
         let blocks = self.size()?;
         let allowed_bits = match coding {
-            Coding::Huffman => 12..=30,
+            Coding::Spans => 12..=30,
             Coding::Distances => 12..=16,
             _ => 6..=16,
         };

@@ -18,7 +18,7 @@ use super::{Access, Damage, Miss, TableError};
 use crate::matrix::prefetch;
 
 /// Copies start on a multiple of this, as mappings do.
-const ALIGNMENT: usize = 128;
+const ALIGNMENT: usize = 256;
 
 static MAPPED_FILES: AtomicUsize = AtomicUsize::new(0);
 
@@ -50,7 +50,33 @@ impl Drop for Source {
     }
 }
 
-/// A mapped file, or a copy of one in memory. Clones share it.
+/// Some `bytes` of a file that is expected to have a certain size.
+#[derive(Clone, Debug)]
+pub(crate) struct Excerpt {
+    pub path: PathBuf,
+    pub file_bytes: usize,
+    pub bytes: Range<usize>,
+}
+
+impl Excerpt {
+    /// The memory that [`Mapping::copies`] takes for it.
+    pub fn memory_bytes(&self) -> usize {
+        self.bytes.len().next_multiple_of(ALIGNMENT)
+    }
+
+    fn read(&self, out: &mut [u8]) -> Result<Stamp, TableError> {
+        let path = &self.path;
+        let mut file = File::open(path).map_err(TableError::io(path))?;
+        let stamp = stamp(&file.metadata().map_err(TableError::io(path))?);
+        match file.seek(SeekFrom::Start(self.bytes.start as u64)).and_then(|_| file.read_exact(out)) {
+            Ok(()) if stamp.0 == self.file_bytes as u64 => Ok(stamp),
+            Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(TableError::io(path)(error)),
+            _ => Err(TableError::Changed { path: path.clone() }),
+        }
+    }
+}
+
+/// A mapped file, or a copy in memory of some or all of one. Clones share it.
 #[derive(Clone, Debug)]
 pub(crate) struct Mapping {
     start: *const u8,
@@ -79,35 +105,35 @@ impl Mapping {
         })
     }
 
-    /// The memory that [`Mapping::copies`] takes for a file of this size.
-    pub fn copy_bytes(file_bytes: usize) -> usize {
-        file_bytes.next_multiple_of(ALIGNMENT)
-    }
-
-    /// Reads `files`, each given with its size, into one piece of memory. That can have huge pages, which spare a
-    /// probe most of its waits for the page tables.
-    pub fn copies(files: &[(PathBuf, usize)]) -> Result<Vec<Self>, TableError> {
-        let Some((first, _)) = files.first() else { return Ok(Vec::new()) };
-        let bytes = files.iter().map(|&(_, size)| Self::copy_bytes(size)).sum();
-        let mut memory = MmapMut::map_anon(bytes).map_err(TableError::io(first))?;
+    /// Reads `excerpts` into one piece of memory. That can have huge pages, which spare a probe most of its waits for
+    /// the page tables.
+    pub fn copies(excerpts: &[&Excerpt]) -> Result<Vec<Self>, TableError> {
+        let Some(first) = excerpts.first() else { return Ok(Vec::new()) };
+        let bytes = excerpts.iter().map(|excerpt| excerpt.memory_bytes()).sum();
+        let mut memory = MmapMut::map_anon(bytes).map_err(TableError::io(&first.path))?;
         // Only a hint: small pages work too.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
         let mut places = Vec::new();
         let mut start = 0;
-        for (path, size) in files {
-            let stamp = read_whole(path, &mut memory[start..][..*size])?;
+        for excerpt in excerpts {
+            let stamp = excerpt.read(&mut memory[start..][..excerpt.bytes.len()])?;
             places.push((start, stamp));
-            start += Self::copy_bytes(*size);
+            start += excerpt.memory_bytes();
         }
         let memory = Arc::new(MmapRaw::from(memory));
-        let copy = |((path, len), (start, stamp)): (&(PathBuf, usize), (usize, Stamp))| Self {
+        let copy = |(Excerpt { path, bytes, .. }, (start, stamp)): (&Excerpt, (usize, Stamp))| Self {
             start: memory.as_ptr().wrapping_add(start),
-            len: *len,
+            len: bytes.len(),
             residence: None,
             source: Arc::new(Source { path: path.clone(), stamp, memory: memory.clone(), is_mapped: false }),
         };
-        Ok(files.iter().zip(places).map(copy).collect())
+        Ok(excerpts.iter().copied().zip(places).map(copy).collect())
+    }
+
+    /// What to give [`Mapping::copies`] for some `bytes` of this file.
+    pub fn excerpt(&self, bytes: Range<usize>) -> Excerpt {
+        Excerpt { path: self.path().to_owned(), file_bytes: self.len, bytes }
     }
 
     pub fn path(&self) -> &Path {
@@ -133,7 +159,7 @@ impl Mapping {
 
     /// Comes before a read of `bytes`, which must lie within the file. Says whether they have been read before.
     #[inline(always)]
-    pub fn reach(&self, bytes: Range<usize>, access: Access) -> Result<bool, Miss> {
+    fn reach(&self, bytes: Range<usize>, access: Access) -> Result<bool, Miss> {
         match (&self.residence, access) {
             (None, _) => Ok(true),
             (Some(residence), Access::Disk) => Ok(residence.mark(bytes)),
@@ -142,18 +168,24 @@ impl Mapping {
         }
     }
 
-    /// The words from the offset `at`, which must be a multiple of their size. Panics unless the file has `count`.
+    /// Fills `out` from the offset `at`, and says whether those bytes had been read before. Panics unless they exist.
     #[inline(always)]
-    pub fn words<T: Pod>(&self, at: usize, count: usize) -> impl Fn(usize) -> T + '_ {
-        assert!(
-            at.is_multiple_of(size_of::<T>()) && at <= self.len && count <= (self.len - at) / size_of::<T>()
-        );
-        #[inline(always)]
-        move |index| {
-            assert!(index < count);
-            // SAFETY: the word is aligned and within the mapping. A volatile read takes it once, as it is then.
-            unsafe { self.start.add(at).cast::<T>().add(index).read_volatile() }
-        }
+    pub fn read_into<T: Pod>(&self, at: usize, access: Access, out: &mut T) -> Result<bool, Miss> {
+        assert!(at <= self.len && size_of::<T>() <= self.len - at);
+        let was_in_memory = self.reach(at..at + size_of::<T>(), access)?;
+        // SAFETY: the bytes are within the mapping, and any bytes are a `T`.
+        *out = unsafe { self.start.add(at).cast::<T>().read_unaligned() };
+        // The compiler must not go back to the file for them.
+        compiler_fence(Ordering::SeqCst);
+        Ok(was_in_memory)
+    }
+
+    /// As [`Mapping::read_into`], for a few words.
+    #[inline(always)]
+    pub fn read<T: Pod>(&self, at: usize, access: Access) -> Result<T, Miss> {
+        let mut words = T::zeroed();
+        self.read_into(at, access, &mut words)?;
+        Ok(words)
     }
 
     /// Asks for the cache line at the offset `at`, which need not exist.
@@ -190,16 +222,5 @@ impl Mapping {
             Ok(_) => TableError::Damaged { path, offset: offset as u64, damage },
             Err(source) => TableError::Io { path, source },
         }
-    }
-}
-
-/// Fills `out` with a file that is expected to have just that size.
-fn read_whole(path: &Path, out: &mut [u8]) -> Result<Stamp, TableError> {
-    let mut file = File::open(path).map_err(TableError::io(path))?;
-    let stamp = stamp(&file.metadata().map_err(TableError::io(path))?);
-    match file.read_exact(out) {
-        Ok(()) if stamp.0 == out.len() as u64 => Ok(stamp),
-        Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(TableError::io(path)(error)),
-        _ => Err(TableError::Changed { path: path.to_owned() }),
     }
 }

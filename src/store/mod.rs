@@ -1,6 +1,7 @@
 //! Table files: their names, headers and checksums, and the cache of what is decoded from them.
 //! `docs/format.md` specifies the bytes.
 
+mod block_index;
 pub(crate) mod c_paths;
 mod cache;
 mod checksum;
@@ -41,7 +42,7 @@ pub use error::{Damage, FORMAT_VERSION, TableError};
 pub(crate) use file::UnitFile;
 #[cfg(all(test, feature = "build"))]
 pub(crate) use forging::{forge, sections_of};
-pub(crate) use mapping::{Mapping, mapped_files};
+pub(crate) use mapping::{Excerpt, Mapping, mapped_files};
 pub use metric::Metric;
 pub(crate) use numbered_blocks::Block;
 pub(crate) use ring::Cached;

@@ -4,17 +4,18 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::block_index::{BlockIndex, Extent};
 use super::checksum::Seal;
 use super::expanded::Expanded;
 use super::header::{Header, HeaderSums, Reader};
-use super::mapping::Mapping;
+use super::mapping::{Excerpt, Mapping};
 use super::numbered_blocks::{Block, NumberedBlocks};
-use super::placed_blocks::{Extent, PlacedBlocks};
+use super::placed_blocks::PlacedBlocks;
 use super::{Access, Damage, Miss, Seek, Summary, TableError};
 use crate::codec::model::Outline;
 use crate::codec::patches::Numbering;
 use crate::codec::{Coding, LeftOut, Order};
-use crate::game::Outcome;
+use crate::game::{Outcome, Window};
 use crate::index::{Cutter, Section};
 use crate::matrix::Cpu;
 
@@ -43,8 +44,8 @@ pub(crate) struct StoredSection {
     /// The mover's lanes and the foe's.
     pub lanes: [Range<u64>; 2],
     expanded: Option<Expanded>,
-    mapping: Mapping,
     blocks: Blocks,
+    mapping: Mapping,
     /// Tells this section from all others in a cache, and from itself once its file has been opened again.
     pub id: u64,
     pub section: Section,
@@ -74,19 +75,20 @@ impl Entries<'_> {
         let entry = self.reader.entry(self.header.version, cells)?;
         let seal = Seal::new(self.header.version, self.header.checksum, self.count);
         let mut numbering = Numbering::Squares;
-        let blocks = if entry.coding == Coding::Huffman {
+        let blocks = if entry.coding == Coding::Spans {
             let columns = &lanes[usize::from(entry.order == Order::MoverRows)];
             numbering = self.reader.choice(&Numbering::ALL)?;
+            let extent =
+                Extent::new(self.end, cells, entry.block_bits, entry.blocks).ok_or(Damage::Malformed)?;
             Blocks::Placed(PlacedBlocks {
-                extent: Extent::new(self.end, cells, entry.block_bits, entry.blocks)
-                    .ok_or(Damage::Malformed)?,
+                file: self.mapping.clone(),
+                index: BlockIndex::new(self.mapping.clone(), &extent, entry.block_bits),
+                extent,
                 count: entry.blocks,
                 cells,
                 columns: 64 * numbering.width((columns.end - columns.start) as usize / 64) as u64,
-                entry_bits: entry.block_bits,
                 seal,
                 index_checksum: self.reader.word()?,
-                milestones: Box::default(),
             })
         } else if entry.coding == Coding::Model
             || entry.blocks as u64 == cells.div_ceil(1 << entry.block_bits)
@@ -140,6 +142,11 @@ impl StoredSection {
         self.mapping.is_copy()
     }
 
+    /// Whether it has an index that was preloaded, with the rest or alone.
+    pub fn has_index_in_memory(&self) -> bool {
+        matches!(&self.blocks, Blocks::Placed(blocks) if blocks.index.is_in_memory())
+    }
+
     /// The error for contents that make no sense.
     #[cold]
     pub fn malformed(&self) -> TableError {
@@ -174,7 +181,7 @@ impl StoredSection {
             Blocks::Placed(blocks)
                 if blocks.extent.blocks_at - blocks.extent.start <= CHECKED_INDEX_BYTES =>
             {
-                blocks.check_index(&self.mapping)
+                blocks.check_index()
             }
             _ => Ok(()),
         }
@@ -183,13 +190,13 @@ impl StoredSection {
     /// Checks every byte.
     pub(super) fn check(&self) -> Result<(), TableError> {
         match &self.blocks {
-            Blocks::Placed(blocks) => blocks.check(&self.mapping),
+            Blocks::Placed(blocks) => blocks.check(),
             Blocks::Numbered(blocks) => (0..blocks.count).try_for_each(|block| self.block(block).map(drop)),
         }
     }
 }
 
-/// For [`Coding::Huffman`].
+/// For [`Coding::Spans`].
 impl StoredSection {
     #[inline(always)]
     fn placed(&self) -> &PlacedBlocks {
@@ -203,37 +210,45 @@ impl StoredSection {
         self.numbering.place(self.row_and_column(lanes), self.shape()[1])
     }
 
-    /// The result that is stored for two lanes, and whether its block had been read before.
+    /// The result that is stored for two lanes as far as the `window` asks, and whether its block had been read before.
     #[inline(always)]
-    pub fn scan(&self, cpu: Cpu, lanes: [u64; 2], access: Access) -> Result<(Outcome, bool), Miss> {
+    pub fn scan(
+        &self,
+        cpu: Cpu,
+        lanes: [u64; 2],
+        window: Window,
+        access: Access,
+    ) -> Result<(Outcome, bool), Miss> {
         let at = self.place(lanes);
         match &self.expanded {
             Some(expanded) => Ok((expanded.result(at), true)),
-            None => self.placed().result(&self.mapping, cpu, at, access),
+            None => self.placed().read(cpu, self.placed().find(at, access)?, window, access),
         }
     }
 
     /// Starts a [`StoredSection::scan`] that goes step by step, and may wait for the disk.
     #[inline(always)]
     pub fn seek(&self, lanes: [u64; 2]) -> Seek<'_> {
-        Seek::new(self.placed(), &self.mapping, self.expanded.as_ref(), self.place(lanes))
+        Seek::new(self.placed(), self.expanded.as_ref(), self.place(lanes))
     }
 
     /// Expands its cells for quicker probes and gives the memory that this took, unless it is more than `most_bytes`.
     pub fn expand(&mut self, cpu: Cpu, most_bytes: usize) -> Result<Option<usize>, TableError> {
-        self.expanded = Expanded::new(self.placed(), &self.mapping, cpu, most_bytes)?;
+        self.expanded = Expanded::new(self.placed(), cpu, most_bytes)?;
         Ok(self.expanded.as_ref().map(Expanded::memory_bytes))
     }
 
-    /// The memory that [`StoredSection::set_milestones`] takes.
-    pub fn milestone_bytes(&self) -> usize {
-        self.placed().milestone_bytes()
+    /// The part of its file that is its index.
+    pub fn index(&self) -> Excerpt {
+        self.mapping.excerpt(self.placed().extent.index())
     }
 
-    /// Shortens the scans of a preloaded section.
-    pub fn set_milestones(&mut self, cpu: Cpu) {
+    /// Reads a `copy` of [`StoredSection::index`] from now on. If the file has changed since, checksums will tell.
+    pub fn move_index_to(&mut self, copy: Mapping) {
         let Blocks::Placed(blocks) = &mut self.blocks else { unreachable!("the coding has placed blocks") };
-        blocks.set_milestones(&self.mapping, cpu);
+        if copy.len() == blocks.extent.index().len() {
+            blocks.index.move_to(copy);
+        }
     }
 
     /// As [`PlacedBlocks::decode`].
@@ -244,13 +259,17 @@ impl StoredSection {
         first: usize,
         out: &mut [crate::codec::Pair],
     ) -> Result<Vec<bool>, TableError> {
-        self.placed().decode(&self.mapping, cpu, first, out)
+        self.placed().decode(cpu, first, out)
     }
 
-    /// The block that holds the cell with this number.
+    /// As [`PlacedBlocks::block_with`].
     #[cfg(all(test, feature = "build"))]
-    pub fn block_with(&self, cpu: Cpu, cell: u64) -> Result<super::placed_blocks::PlacedBlock, TableError> {
-        self.placed().block_with(&self.mapping, cpu, cell)
+    pub fn block_with(
+        &self,
+        cell: u64,
+        payload: &mut crate::codec::spans::Payload,
+    ) -> Result<super::placed_blocks::PlacedBlock, TableError> {
+        self.placed().block_with(Cpu::detect(), cell, payload)
     }
 }
 

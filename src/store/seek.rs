@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use super::expanded::Expanded;
-use super::mapping::Mapping;
 use super::placed_blocks::{PlacedBlocks, Spot};
 use super::{Access, Miss};
 use crate::codec::patches::patch_of;
-use crate::game::Outcome;
+use crate::game::{Outcome, Window};
 use crate::matrix::Cpu;
 
 enum Progress<'a> {
@@ -20,7 +19,6 @@ enum Progress<'a> {
 /// The way to one cell.
 pub(crate) struct Seek<'a> {
     blocks: &'a PlacedBlocks,
-    mapping: &'a Mapping,
     /// Its row and its column.
     at: [u64; 2],
     progress: Progress<'a>,
@@ -31,31 +29,26 @@ impl<'a> Seek<'a> {
     pub const STEPS: usize = 2;
 
     #[inline(always)]
-    pub(super) fn new(
-        blocks: &'a PlacedBlocks,
-        mapping: &'a Mapping,
-        expanded: Option<&'a Expanded>,
-        at: [u64; 2],
-    ) -> Self {
+    pub(super) fn new(blocks: &'a PlacedBlocks, expanded: Option<&'a Expanded>, at: [u64; 2]) -> Self {
         let patch = patch_of(at, blocks.columns);
         match expanded {
             Some(expanded) => expanded.prefetch_place(patch),
-            None => blocks.prefetch_index(mapping, patch),
+            None => blocks.index.prefetch(patch),
         }
-        Self { blocks, mapping, at, progress: expanded.map_or(Progress::Started, Progress::Expanded) }
+        Self { blocks, at, progress: expanded.map_or(Progress::Started, Progress::Expanded) }
     }
 
     /// A step that meets a fault gets no further, and [`Seek::finish`] meets it again.
     #[inline(always)]
     pub fn step(&mut self) {
-        let Self { blocks, mapping, at, .. } = *self;
+        let Self { blocks, at, .. } = *self;
         let next = match &self.progress {
             Progress::Expanded(expanded) => return expanded.prefetch_cell(at),
             Progress::Started => {
-                blocks.candidates(mapping, patch_of(at, blocks.columns), Access::Disk).map(Progress::Among)
+                blocks.candidates(patch_of(at, blocks.columns), Access::Disk).map(Progress::Among)
             }
             Progress::Among(candidates) => {
-                blocks.spot(mapping, at, candidates.clone(), Access::Disk).map(Progress::At)
+                blocks.spot(at, candidates.clone(), Access::Disk).map(Progress::At)
             }
             Progress::At(_) => return,
         };
@@ -64,19 +57,19 @@ impl<'a> Seek<'a> {
         }
     }
 
-    /// The result, and whether its block had been read before.
+    /// The result as far as the `window` asks, and whether its block had been read before.
     #[inline(always)]
-    pub fn finish(&self, cpu: Cpu) -> Result<(Outcome, bool), Miss> {
-        let Self { blocks, mapping, at, .. } = *self;
+    pub fn finish(&self, cpu: Cpu, window: Window) -> Result<(Outcome, bool), Miss> {
+        let Self { blocks, at, .. } = *self;
         cpu.run(
             #[inline(always)]
             || {
                 let spot = match self.progress {
                     Progress::Expanded(expanded) => return Ok((expanded.result(at), true)),
                     Progress::At(spot) => spot,
-                    _ => return blocks.result(mapping, cpu, at, Access::Disk),
+                    _ => blocks.find(at, Access::Disk)?,
                 };
-                blocks.read(mapping, cpu, spot, Access::Disk)
+                blocks.read(cpu, spot, window, Access::Disk)
             },
         )
     }

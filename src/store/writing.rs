@@ -1,11 +1,10 @@
 //! Putting a file together.
 
+use super::block_index::Extent;
 use super::checksum::Seal;
 use super::header::{MAGIC, PREFIX_BYTES, identity};
 use super::numbered_blocks::BLOCKS_PER_ANCHOR;
-use super::placed_blocks::Extent;
 use super::{Metric, Summary};
-use crate::codec::huffman::{BLOCK_BYTES, PAYLOAD_BYTES};
 use crate::codec::patches::PATCH_CELLS;
 use crate::codec::{Coded, Coding};
 use crate::index::{Cutter, Unit};
@@ -40,7 +39,7 @@ pub(crate) fn assemble(cutter: Cutter, unit: Unit, metric: Metric, sections: &[N
     file[16..20].copy_from_slice(&checksum.to_le_bytes());
     for (entry, NewSection { coded, .. }) in sections.iter().enumerate() {
         let seal = Seal::new(version, checksum, entry);
-        if coded.coding == Coding::Huffman {
+        if coded.coding == Coding::Spans {
             push_placed_blocks(&mut file, coded, seal);
         } else {
             push_numbered_blocks(&mut file, coded, seal);
@@ -64,7 +63,7 @@ fn push_entry(file: &mut Vec<u8>, NewSection { summary, coded }: &NewSection) {
     push_number(file, coded.shared.len() as u64);
     file.extend_from_slice(&coded.shared);
     push_number(file, coded.blocks.len() as u64);
-    if coded.coding == Coding::Huffman {
+    if coded.coding == Coding::Spans {
         file.push(coded.map.numbering as u8);
         file.extend(crc32c::crc32c(&placed_index(coded)).to_le_bytes());
     } else {
@@ -129,10 +128,10 @@ fn push_placed_blocks(file: &mut Vec<u8>, coded: &Coded, seal: Seal) {
             for ((payload, _), cells) in coded.blocks.iter().zip(coded.map.starts.windows(2)) {
                 let patch = cells[0] / PATCH_CELLS;
                 let turned = (turned_word(patch / 64 + 1) << 64 | turned_word(patch / 64)) >> (patch % 64);
-                let mut words = [!0u64; BLOCK_BYTES / 8];
-                bytemuck::cast_slice_mut(&mut words)[..PAYLOAD_BYTES].copy_from_slice(payload);
+                let payload = payload.try_into().expect("these payloads all have one size");
+                let checksum = seal.of_placed(cpu, [cells[0], cells[1], turned as u64], payload);
                 file.extend_from_slice(payload);
-                file.extend(seal.of_placed(cpu, [cells[0], cells[1], turned as u64], &words).to_le_bytes());
+                file.extend(checksum.to_le_bytes());
             }
         },
     );

@@ -122,7 +122,7 @@ impl Holding {
         }
         // The compact layout keeps its smallest sections as format 1 has them, so those alone make no set a mixed one.
         let is_compact = codings.contains(&Coding::Model);
-        let is_fast = if is_compact { codings.contains(&Coding::Huffman) } else { !codings.is_empty() };
+        let is_fast = if is_compact { codings.contains(&Coding::Spans) } else { !codings.is_empty() };
         self.layouts.extend(is_fast.then_some(Layout::Fast));
         self.layouts.extend(is_compact.then_some(Layout::Compact));
         self.formats.extend(formats);

@@ -4,8 +4,8 @@ use std::fs;
 
 use super::Layout;
 use crate::build::{BuildError, Builder};
-use crate::codec::huffman::PAYLOAD_BYTES;
 use crate::codec::model::{Outline, StoredCells, encode};
+use crate::codec::spans::PAYLOAD_BYTES;
 use crate::codec::{Blocks, Coding};
 use crate::game::{Outcome, Variant};
 use crate::index::{Balance, Cutter, SliceIndex, Unit};
@@ -90,9 +90,9 @@ fn a_side_that_does_not_follow_from_its_moves_is_not_left_out() {
     let builder = built(&tables, Cutter::new(Variant::English), balance);
     let unit = Unit { balance, parts: [0, 0] };
     forge(&builder.directory, unit, |sections| {
-        // A block that starts with wins and has nothing more is all wins.
+        // The stream of wins has one byte: a background of 1, and no exception.
         let mut all_wins = [0xFF; PAYLOAD_BYTES];
-        all_wins[0] = 0xF0 | 2 << 2 | 3;
+        all_wins[0] = 2;
         let old = std::mem::take(&mut sections[0].coded.blocks);
         (0..old.len()).for_each(|_| sections[0].coded.blocks.push(&all_wins));
     });

@@ -6,7 +6,7 @@ use bytemuck::cast;
 
 use crate::matrix::band::low_columns;
 use crate::matrix::cpu::{Cpu, with_avx2};
-use crate::matrix::{Band, Chunk, Listed, Simd};
+use crate::matrix::{Band, Chunk, Simd};
 
 /// 256-bit vectors.
 #[derive(Clone, Copy, Debug)]
@@ -172,38 +172,6 @@ impl Simd for Avx2 {
         }
         // SAFETY: `self` proves AVX2.
         unsafe { enabled(bytemuck::cast_mut(patch)) }
-    }
-
-    #[inline(always)]
-    fn list_ones(
-        self,
-        mut both: [u64; 2],
-        [low, high]: [u64; 2],
-        row: usize,
-        [first, second]: [&mut [Listed; 64]; 2],
-    ) {
-        let fours = first.as_chunks_mut::<4>().0.iter_mut().zip(second.as_chunks_mut::<4>().0);
-        for (first, second) in fours.take(both[0].count_ones().div_ceil(4) as usize) {
-            let mut columns = [[0u16; 4]; 2];
-            for (columns, cells) in columns.iter_mut().zip(&mut both) {
-                for column in columns {
-                    *column = cells.trailing_zeros() as u16;
-                    *cells &= cells.wrapping_sub(1);
-                }
-            }
-            // SAFETY: `self` proves AVX2.
-            [*first, *second] = cast(unsafe {
-                let columns: __m128i = cast(columns);
-                // Both bytes of a lane look up the same column, one in each word.
-                let twice = _mm_mullo_epi16(columns, _mm_set1_epi16(0x0101));
-                let places = _mm_and_si128(_mm_srli_epi16::<3>(twice), _mm_set1_epi8(7));
-                let bytes = _mm_shuffle_epi8(cast([low, high]), _mm_or_si128(places, _mm_set1_epi16(0x0800)));
-                let bits = _mm_shuffle_epi8(cast([0x8040_2010_0804_0201_u64; 2]), twice);
-                let marks = _mm_min_epu8(_mm_and_si128(bytes, bits), _mm_set1_epi8(1));
-                let marks = _mm_maddubs_epi16(cast([[[64u8, 128]; 4], [[0; 2]; 4]]), marks);
-                _mm_or_si128(_mm_or_si128(columns, marks), cast([Listed::new(row, 0, 0); 8]))
-            });
-        }
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use crate::matrix::band::low_columns;
-use crate::matrix::{Band, Chunk, Cpu, Listed, Simd};
+use crate::matrix::{Band, Chunk, Cpu, Simd};
 
 /// 512-bit vectors with mask registers, and the byte instructions of Ice Lake and Zen 4.
 #[derive(Clone, Copy, Debug)]
@@ -14,25 +14,6 @@ pub(crate) struct Avx512(());
 impl Avx512 {
     pub fn detect() -> Option<Self> {
         Cpu::detect().has_avx512().then_some(Self(()))
-    }
-
-    /// Half of [`Simd::list_ones`].
-    #[inline(always)]
-    fn list_marked(self, cells: u64, [low, high]: [u64; 2], row: usize, list: &mut [Listed; 64]) {
-        let columns: [u8; 64] = std::array::from_fn(|column| column as u8);
-        // SAFETY: `self` proves AVX-512.
-        unsafe {
-            let mut marked = cast(columns);
-            marked = _mm512_mask_add_epi8(marked, low, marked, _mm512_set1_epi8(64));
-            marked = _mm512_mask_add_epi8(marked, high, marked, _mm512_set1_epi8(-128));
-            let [lower, upper]: [__m256i; 2] = cast(_mm512_maskz_compress_epi8(cells, marked));
-            let row = _mm512_set1_epi16(cast(Listed::new(row, 0, 0)));
-            let halves = list.as_chunks_mut::<32>().0;
-            halves[0] = cast(_mm512_or_si512(_mm512_cvtepu8_epi16(lower), row));
-            if cells.count_ones() > 32 {
-                halves[1] = cast(_mm512_or_si512(_mm512_cvtepu8_epi16(upper), row));
-            }
-        }
     }
 }
 
@@ -116,12 +97,6 @@ impl Simd for Avx512 {
             // SAFETY: `self` proves AVX-512.
             *squares = cast(unsafe { _mm512_permutexvar_epi8(cast(by_bytes), cast(*squares)) });
         }
-    }
-
-    #[inline(always)]
-    fn list_ones(self, both: [u64; 2], marks: [u64; 2], row: usize, [first, second]: [&mut [Listed; 64]; 2]) {
-        self.list_marked(both[0], marks, row, first);
-        self.list_marked(both[1], [0; 2], row, second);
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use std::fs;
 use tempfile::TempDir;
 
 use crate::build::Builder;
-use crate::codec::huffman::{self, Cells};
+use crate::codec::spans::{self, Cells};
 use crate::codec::{Coded, Order, runs};
 use crate::game::{Outcome, Position};
 use crate::index::{Balance, Cutter, Section, Slice, Unit};
@@ -85,7 +85,7 @@ impl Set {
             let cells = Cells { lost: &planes.lost, not_won: &planes.not_won, exact, capped: None };
             let coded = match version {
                 1 => runs::encode(Portable, &planes.codes(Portable), &quiet),
-                _ => Coded { left_out: stored.left_out, ..huffman::encode(Portable, &cells, Order::FoeRows) },
+                _ => Coded { left_out: stored.left_out, ..spans::encode(Portable, &cells, Order::FoeRows) },
             };
             NewSection { summary: stored.summary.clone(), coded }
         };

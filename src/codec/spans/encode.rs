@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::patches::Cells;
-use super::runs::encode_stretch;
+use super::stretch::encode_stretch;
 use crate::codec::patches::{Numbering, PATCH_BITS, PATCH_CELLS};
 use crate::codec::sample::sample;
 use crate::codec::{BlockMap, Blocks, Coded, Coding, LeftOut, Order};
@@ -107,7 +107,7 @@ impl Encoder {
         let cells_to_an_entry = BLOCKS_TO_AN_ENTRY * all_cells / starts.len() as u64;
         starts.push(all_cells);
         Coded {
-            coding: Coding::Huffman,
+            coding: Coding::Spans,
             order,
             left_out: if self.leaves_out_threats { LeftOut::Threats } else { LeftOut::Nothing },
             block_bits: (cells_to_an_entry.ilog2() as u8).clamp(PATCH_BITS, STRETCH_BITS),
