@@ -1,7 +1,12 @@
 //! The bounds on what probes keep, which take a finer cut than the format's to reach.
 
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
+
 use super::Tables;
 use crate::build::{Builder, Layout};
+use crate::codec::spans::BLOCK_BYTES;
 use crate::game::{Outcome, Position, Variant};
 use crate::index::Cutter;
 use crate::store::Directory;
@@ -54,4 +59,60 @@ fn the_models_of_the_compact_layout_stay_within_the_cache() {
     let (all, all_bytes) = kept(1 << 30);
     let (some, bytes) = kept(all_bytes / 8 * 9);
     assert!(some < all && bytes <= all_bytes / 8 * 7, "{some} of {all}, in {bytes} of {all_bytes} bytes");
+}
+
+/// A cache that has room for all files of [`two_large_files`] but those two, and for their indexes.
+const SMALL_CACHE: usize = 40 << 10;
+
+/// A set in `tables`, and the paths of its last two files.
+fn two_large_files(tables: &tempfile::TempDir) -> [PathBuf; 2] {
+    Builder::new(tables, Variant::English).material("1K1Mv1K1M".parse().unwrap()).run().unwrap();
+    ["1K1Mv2K", "1K1Mv1K1M"].map(|balance| tables.path().join(format!("english/{balance}.0-0.wld")))
+}
+
+#[test]
+fn a_preloaded_index_gives_no_wrong_value_when_its_file_changes() {
+    let directory = tempfile::tempdir().unwrap();
+    let indexed = two_large_files(&directory);
+    let tables = Tables::open_with_cache(&directory, Variant::English, SMALL_CACHE).unwrap();
+    let positions = tables.iter_slice("1K1Mv1K1M".parse().unwrap()).step_by(997);
+    let truth: Vec<_> = positions.map(Result::unwrap).collect();
+    assert!(!tables.preload(4).unwrap());
+    for (unit, metric) in tables.directory().files().unwrap() {
+        let guard = tables.readers.enter();
+        let stored = &tables.files.get(unit, metric, &guard).unwrap().results[0];
+        assert!(stored.has_index_in_memory());
+        assert_eq!(stored.is_in_memory(), !indexed.iter().any(|path| path == stored.path()));
+    }
+    assert_answers(&tables, &truth);
+    assert!(!tables.preload(4).unwrap());
+    assert_answers(&tables, &truth);
+
+    let sound: Vec<_> = indexed.iter().map(|path| fs::read(path).unwrap()).collect();
+    let overwrite =
+        |path, bytes: &[u8]| File::options().write(true).open(path).unwrap().write_all(bytes).unwrap();
+    for (path, bytes) in indexed.iter().zip(&sound) {
+        // Each block is sound, and lies where the one before it did.
+        let mut moved = bytes.clone();
+        moved[BLOCK_BYTES..].rotate_left(BLOCK_BYTES);
+        overwrite(path, &moved);
+    }
+    let answers: Vec<_> = truth.iter().map(|(position, _)| tables.probe(position).ok()).collect();
+    assert!(answers.contains(&None));
+    assert!(
+        answers.iter().zip(&truth).all(|(answer, (_, result))| answer.is_none_or(|answer| answer == *result))
+    );
+    indexed.iter().zip(&sound).for_each(|(path, bytes)| overwrite(path, bytes));
+    assert_answers(&tables, &truth);
+}
+
+#[test]
+fn a_damaged_file_that_would_not_fit_fails_no_preload() {
+    let directory = tempfile::tempdir().unwrap();
+    let [_, last] = two_large_files(&directory);
+    fs::write(last, "not a table").unwrap();
+    let preload =
+        |cache_bytes| Tables::open_with_cache(&directory, Variant::English, cache_bytes).unwrap().preload(4);
+    assert!(!preload(SMALL_CACHE).unwrap());
+    assert!(preload(1 << 30).is_err());
 }

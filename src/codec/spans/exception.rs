@@ -17,7 +17,7 @@ pub(super) struct Exception {
 
 /// Makes the exceptions of one plane in turn.
 #[derive(Clone, Copy)]
-pub(super) struct Tally {
+pub(super) struct ExceptionMaker {
     ranks: &'static Table,
     choices: &'static Choices,
     /// The span after the last exception.
@@ -25,7 +25,7 @@ pub(super) struct Tally {
     total: Costs,
 }
 
-impl Tally {
+impl ExceptionMaker {
     /// One whose first gap starts at this `span`.
     pub fn new(span: u32) -> Self {
         Self { ranks: &RANKS, choices: &CHOICES, gap_from: span, total: Costs::default() }
@@ -58,7 +58,7 @@ impl<'a> Queue<'a> {
         if let Some(first) = exceptions.first_mut() {
             let switches = first.kind.switches();
             let pattern = PATTERNS[setting(first.kind.near_gap(), switches).place(first.rank)];
-            let moved = Tally::new(start).next(first.span, switches, [pattern; 2]);
+            let moved = ExceptionMaker::new(start).next(first.span, switches, [pattern; 2]);
             origin = first.total - moved.total;
             *first = Exception { total: first.total, ..moved };
         }

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use bytemuck::Zeroable;
 
 use super::SPAN_CELLS;
-use super::exception::{Exception, Tally};
+use super::exception::{Exception, ExceptionMaker};
 use super::patches::{Patches, needed};
 use crate::codec::patches::PATCH_CELLS;
 use crate::matrix::Simd;
@@ -29,7 +29,7 @@ struct Batch {
 /// Scratch for [`Lister::list`].
 #[derive(Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Sheet {
+pub(super) struct Workspace {
     /// For each span, the cells that must be 0 and those that must be 1. They are little-endian.
     cells: [[u16; MOST_SPANS]; 2],
     batches: [Batch; MOST_SPANS / BATCH],
@@ -44,12 +44,12 @@ pub(super) struct Sheet {
 pub(super) struct Lister {
     plane: usize,
     pub background: bool,
-    tally: Tally,
+    maker: ExceptionMaker,
 }
 
 impl Lister {
     pub fn new(plane: usize) -> Self {
-        Self { plane, background: false, tally: Tally::new(0) }
+        Self { plane, background: false, maker: ExceptionMaker::new(0) }
     }
 
     /// Adds the exceptions of the first `count` of `patches`, which are lined up and start at the span `first`.
@@ -60,26 +60,27 @@ impl Lister {
         patches: &Patches,
         count: usize,
         first: u32,
-        sheet: &mut Sheet,
+        workspace: &mut Workspace,
         exceptions: &mut Vec<Exception>,
     ) {
         let batches = count * PATCH_SPANS / BATCH;
-        sheet.load(patches, self.plane);
-        sheet.summarise(simd, batches, self.background);
-        let found = sheet.pick(batches, &mut self.background);
-        sheet.fill(found);
+        workspace.load(patches, self.plane);
+        workspace.summarise(simd, batches, self.background);
+        let found = workspace.pick(batches, &mut self.background);
+        workspace.fill(found);
         let listed = exceptions.len();
         exceptions.resize(listed + found, Exception::default());
-        let mut tally = self.tally;
+        let mut maker = self.maker;
         for (exception, number) in exceptions[listed..].iter_mut().zip(0..MOST_SPANS) {
-            let patterns = [sheet.differing[number], sheet.agreeing[number]];
-            *exception = tally.next(first + u32::from(sheet.spans[number]), sheet.switches[number], patterns);
+            let patterns = [workspace.differing[number], workspace.agreeing[number]];
+            *exception =
+                maker.next(first + u32::from(workspace.spans[number]), workspace.switches[number], patterns);
         }
-        self.tally = tally;
+        self.maker = maker;
     }
 }
 
-impl Sheet {
+impl Workspace {
     #[inline(always)]
     fn load(&mut self, patches: &Patches, plane: usize) {
         let [zeros, ones] = &mut self.cells;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::listing::{Lister, PATCH_SPANS, Sheet};
+use super::listing::{Lister, PATCH_SPANS, Workspace};
 use super::packing::Packer;
 use super::patches::{Cells, Patches};
 use super::{LOSSES, SPAN_CELLS, WINS};
@@ -37,7 +37,7 @@ fn pack<S: Simd>(
     turned: &mut [u64],
 ) -> Packer {
     let [loaded, spare] = &mut Aligned([Patches::zeroed(); 2]).0;
-    let sheet = &mut Sheet::zeroed();
+    let workspace = &mut Workspace::zeroed();
     let has_capped = cells.capped.is_some();
     let mut listers = [WINS, LOSSES].map(Lister::new);
     let mut packer = Packer::default();
@@ -60,7 +60,7 @@ fn pack<S: Simd>(
             let first_span = (first * PATCH_SPANS) as u32;
             simd.run(
                 #[inline(always)]
-                || listers[plane].list(simd, spare, count, first_span, sheet, &mut packer.waiting[plane]),
+                || listers[plane].list(simd, spare, count, first_span, workspace, &mut packer.waiting[plane]),
             );
         }
         packer.pack(simd, patches.len(), turned, false);
