@@ -21,16 +21,16 @@ struct Fit {
 }
 
 const SHORT_KINGS: Fit = Fit {
-    nanoseconds: [0.143, 2.163, 0.639, 0.282, 0.584],
+    nanoseconds: [0.13, 1.76, 0.575, 0.29, 0.213],
     bytes: [
-        -3.485, -4.351, -7.124, -9.339, -10.386, 0.0, -0.639, 0.598, -0.624, 2.349, -1.747, 2.918, -2.055,
-        0.46,
+        -3.567, -4.434, -6.815, -8.683, -9.698, 0.0, -0.656, 0.607, -0.63, 2.359, -1.764, 2.305, -1.695,
+        0.415,
     ],
 };
 const FLYING_KINGS: Fit = Fit {
-    nanoseconds: [0.448, 1.299, 0.298, 0.0, 0.48],
+    nanoseconds: [0.46, 1.294, 0.297, 0.0, 0.468],
     bytes: [
-        -4.783, -4.435, -4.247, -4.962, -7.006, -0.388, -0.773, 0.985, 0.474, 0.887, 0.53, 1.834, -0.641, 0.0,
+        -4.953, -4.55, -4.338, -5.087, -7.1, -0.341, -0.804, 1.055, 0.515, 0.888, 0.577, 1.833, -0.613, 0.0,
     ],
 };
 
@@ -107,12 +107,12 @@ fn growth(variant: Variant, balance: Balance) -> f64 {
 fn of_metric(variant: Variant, metric: Metric) -> (f64, f64) {
     match (metric, variant.rules().flying_kings) {
         (Metric::Wld, _) => (0.0, 1.0),
-        (Metric::Dtc, true) => (1.7, 0.3),
-        (Metric::Dtc, false) => (2.1, 0.34),
+        (Metric::Dtc, true) => (1.7, 0.32),
+        (Metric::Dtc, false) => (2.1, 0.37),
         (Metric::Limit(_), true) => (2.9, 1.25),
         (Metric::Limit(_), false) => (3.2, 1.25),
-        (Metric::Dtw, true) => (9.3, 1.5),
-        (Metric::Dtw, false) => (11.1, 4.4),
+        (Metric::Dtw, true) => (9.3, 1.6),
+        (Metric::Dtw, false) => (11.1, 4.8),
     }
 }
 
