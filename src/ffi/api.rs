@@ -200,14 +200,12 @@ fn probe_batch(tables: &Tables, positions: &[CPosition], results: &mut [MaybeUni
             last_failure = if code < OK { code } else { last_failure };
             results.next().expect("each position has a result").write(code);
         };
-        let valid = positions.iter().map(|position| position.read(tables.variant()));
-        match valid.collect::<Result<SmallVec<[Position; CHUNK]>, _>>() {
-            Ok(valid) => {
+        let valid = positions.iter().map(|position| position.if_valid(tables.variant()));
+        match valid.collect::<Option<SmallVec<[Position; CHUNK]>>>() {
+            Some(valid) => {
                 tables.probe_batch(&valid).for_each(|found| give(status(|| Ok(result_code(found?)))))
             }
-            Err(_) => {
-                positions.iter().for_each(|position| give(crownhead_probe(Some(tables), Some(position))))
-            }
+            None => positions.iter().for_each(|position| give(crownhead_probe(Some(tables), Some(position)))),
         }
     }
     last_failure
@@ -221,7 +219,11 @@ fn with_position(
 ) -> c_int {
     status(|| {
         let tables = given(tables, "tables")?;
-        work(tables, &given(position, "position")?.read(tables.variant())?)
+        let position = given(position, "position")?;
+        match &position.if_valid(tables.variant()) {
+            Some(valid) => work(tables, valid),
+            None => Err(position.fault(tables.variant())),
+        }
     })
 }
 

@@ -1,6 +1,7 @@
 //! The structures of `crownhead.h`.
 
 use std::ffi::{c_char, c_int};
+use std::hint::select_unpredictable;
 
 use super::fault::{Fault, Status};
 use crate::game::{Color, Outcome, Position, SquareSet, Variant};
@@ -42,23 +43,31 @@ fn color_code(color: Color) -> c_int {
     }
 }
 
-/// The position that has these `white` and `black` pieces, of which some are `kings`.
+/// The men and the kings, by colour, of these `white` and `black` pieces, of which some are `kings`.
 #[inline(always)]
-pub(super) fn position(
-    variant: Variant,
-    turn: c_int,
-    [white, black, kings]: [SquareSet; 3],
-) -> Result<Position, Fault> {
-    let Some(turn) = [Color::Black, Color::White].into_iter().find(|&color| color_code(color) == turn) else {
-        let message = format_args!("the side to move is {turn}, not 0 (Black) or 1 (White)");
-        return Err(Fault::new(Status::BadPosition, message));
-    };
-    let men = [white - kings, black - kings];
-    let kings = [white & kings, black & kings];
-    match Position::if_valid(variant, turn, men, kings) {
-        Some(position) => Ok(position),
-        None => Err(Fault::new(Status::BadPosition, Position::first_fault(variant, men, kings))),
+fn by_kind([white, black, kings]: [SquareSet; 3]) -> [[SquareSet; 2]; 2] {
+    [[white - kings, black - kings], [white & kings, black & kings]]
+}
+
+/// The position of White's pieces, Black's and the kings. Taking it out of a `Result` would copy it, and stall the probe.
+#[inline(always)]
+pub(super) fn position_if_valid(variant: Variant, turn: c_int, sets: [SquareSet; 3]) -> Option<Position> {
+    let color = select_unpredictable(turn == color_code(Color::White), Color::White, Color::Black);
+    if turn != color_code(color) {
+        return None;
     }
+    let [men, kings] = by_kind(sets);
+    Position::if_valid(variant, color, men, kings)
+}
+
+/// Why [`position_if_valid`] gives none.
+#[cold]
+pub(super) fn position_fault(variant: Variant, turn: c_int, sets: [SquareSet; 3]) -> Fault {
+    if [Color::Black, Color::White].map(color_code).contains(&turn) {
+        let [men, kings] = by_kind(sets);
+        return Fault::new(Status::BadPosition, Position::first_fault(variant, men, kings));
+    }
+    Fault::new(Status::BadPosition, format_args!("the side to move is {turn}, not 0 (Black) or 1 (White)"))
 }
 
 /// Square n is bit n - 1.
@@ -80,21 +89,40 @@ pub(super) struct CPosition {
 }
 
 impl CPosition {
+    /// White's pieces, Black's and the kings.
     #[inline(always)]
-    pub fn read(&self, variant: Variant) -> Result<Position, Fault> {
+    fn sets(&self) -> [SquareSet; 3] {
         let join = |low: u64, high: u8| SquareSet(u128::from(high) << 64 | u128::from(low));
-        let white = join(self.white, self.white_high);
-        let black = join(self.black, self.black_high);
-        let kings = join(self.kings, self.kings_high);
-        let empty = kings - (white | black);
-        if !empty.is_empty() {
-            let number = empty.0.trailing_zeros() + 1;
-            return Err(Fault::new(
-                Status::BadPosition,
-                format_args!("square {number} is among the kings, but holds no piece"),
-            ));
+        [
+            join(self.white, self.white_high),
+            join(self.black, self.black_high),
+            join(self.kings, self.kings_high),
+        ]
+    }
+
+    /// The squares that are among the kings, but hold no piece.
+    #[inline(always)]
+    fn stray_kings(&self) -> SquareSet {
+        let [white, black, kings] = self.sets();
+        kings - (white | black)
+    }
+
+    #[inline(always)]
+    pub fn if_valid(&self, variant: Variant) -> Option<Position> {
+        if self.stray_kings().is_empty() { position_if_valid(variant, self.turn, self.sets()) } else { None }
+    }
+
+    /// Why it is not valid.
+    #[cold]
+    pub fn fault(&self, variant: Variant) -> Fault {
+        if self.stray_kings().is_empty() {
+            return position_fault(variant, self.turn, self.sets());
         }
-        position(variant, self.turn, [white, black, kings])
+        let number = self.stray_kings().0.trailing_zeros() + 1;
+        Fault::new(
+            Status::BadPosition,
+            format_args!("square {number} is among the kings, but holds no piece"),
+        )
     }
 }
 

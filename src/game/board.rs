@@ -230,7 +230,7 @@ impl Board {
 
     /// Whether pieces capture along rows and columns too.
     #[inline(always)]
-    pub fn has_straight_lines(&self) -> bool {
+    pub const fn has_straight_lines(&self) -> bool {
         self.headings > Direction::ALL.len()
     }
 
@@ -249,7 +249,7 @@ impl Board {
 
     /// The side whose men move towards square 1. That is White, except on the Spanish board.
     #[inline(always)]
-    pub fn rising_side(&self) -> Color {
+    pub const fn rising_side(&self) -> Color {
         self.rising
     }
 
@@ -290,7 +290,7 @@ impl Board {
 
     /// The row on which the men of `color` are crowned.
     #[inline]
-    pub fn crowning_row(&self, color: Color) -> SquareSet {
+    pub const fn crowning_row(&self, color: Color) -> SquareSet {
         self.crowning_rows[color as usize]
     }
 

@@ -118,7 +118,7 @@ impl CaptureChoice {
 }
 
 /// Everything that tells one variant from another.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Rules {
     /// The name in flags, paths and JSON.
@@ -401,7 +401,7 @@ impl Variant {
 
     /// The variant's rules.
     #[inline]
-    pub fn rules(self) -> &'static Rules {
+    pub const fn rules(self) -> &'static Rules {
         &RULES[self as usize]
     }
 

@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use super::binomial::choose;
 use super::divisor::Divisor;
-use super::{Army, Placement, Word};
+use super::{Army, MenCounts, Placement, Word};
 use crate::game::{Board, KingRun, Square, SquareSet, Variant};
 
 /// A segment holds as many whole sets of men as fit in this many lanes, and at least one.
@@ -49,10 +49,7 @@ pub(crate) struct ArmyIndex {
     lanes_per_men: u64,
     men_sets_per_segment: Divisor,
     segment_stride: u64,
-    /// See [`ArmyIndex::men_sets_below`].
-    men_counts: Vec<[u64; Square::COUNT + 1]>,
-    /// As [`Board::row`], with room for any index, so that a probe needs no check.
-    rows: [u8; 128],
+    men_counts: &'static MenCounts,
     tempos: Vec<Tempo>,
     groups: Vec<Group>,
     segments: u64,
@@ -81,33 +78,14 @@ impl ArmyIndex {
             lanes_per_men,
             men_sets_per_segment: Divisor::new(men_sets_per_segment),
             segment_stride: (men_sets_per_segment * lanes_per_men).next_multiple_of(WORD_LANES),
-            men_counts: Vec::new(),
-            rows: std::array::from_fn(|index| (index / (board.width() / 2)) as u8),
+            men_counts: MenCounts::of(variant),
             tempos: vec![Tempo::default(); men * (board.width() - 1) + 1],
             groups: Vec::new(),
             segments: 0,
             lanes: 0,
         };
-        index.count_men_sets();
         index.form_groups();
         index
-    }
-
-    fn count_men_sets(&mut self) {
-        let board = self.board;
-        let men = usize::from(self.army.men);
-        self.men_counts = vec![[0; Square::COUNT + 1]; (men + 1) * self.tempos.len()];
-        self.men_counts[0].fill(1);
-        for count in 1..=men {
-            for tempo in 0..self.tempos.len() {
-                for top in board.all() - board.top_row() {
-                    let rest = tempo.checked_sub(board.row(top));
-                    let with_top = rest.map_or(0, |rest| self.men_sets_below(count - 1, rest)[top.index()]);
-                    let below = &mut self.men_counts[count * self.tempos.len() + tempo];
-                    below[top.index() + 1] = below[top.index()] + with_top;
-                }
-            }
-        }
     }
 
     fn form_groups(&mut self) {
@@ -139,13 +117,8 @@ impl ArmyIndex {
         }
     }
 
-    /// By square index: the number of sets of `men` men with this tempo that use only lower squares.
-    fn men_sets_below(&self, men: usize, tempo: usize) -> &[u64] {
-        &self.men_counts[men * self.tempos.len() + tempo][..=self.board.squares()]
-    }
-
     fn men_sets_of(&self, tempo: usize) -> u64 {
-        self.men_sets_below(usize::from(self.army.men), tempo)[self.board.squares()]
+        self.men_counts.below(usize::from(self.army.men), tempo)[self.board.squares()]
     }
 
     pub fn army(&self) -> Army {
@@ -192,20 +165,12 @@ impl ArmyIndex {
     /// The segment of a set of men, and the lane of its first set of kings.
     #[inline(always)]
     pub fn locate_men(&self, men: SquareSet) -> (u64, u64) {
-        self.locate(men.0.indices())
+        self.locate(self.men_counts.rank(men.0.indices()))
     }
 
-    /// [`ArmyIndex::locate_men`] for the indices of their squares, ascending.
+    /// [`ArmyIndex::locate_men`] for their [`MenCounts::rank`].
     #[inline(always)]
-    pub fn locate(&self, men: impl Iterator<Item = usize>) -> (u64, u64) {
-        let mut tempo = 0;
-        let mut rank = 0;
-        let mut first_row = 0;
-        for index in men {
-            tempo += usize::from(self.rows[index % 128]);
-            first_row += self.tempos.len();
-            rank += self.men_counts[first_row + tempo][index];
-        }
+    pub fn locate(&self, (tempo, rank): (usize, u64)) -> (u64, u64) {
         let Tempo { before, first_segment, first_lane } = self.tempos[tempo];
         let segment = self.men_sets_per_segment.divide(before + rank);
         let within = before + rank - segment * self.men_sets_per_segment.value;
@@ -286,7 +251,7 @@ impl ArmyIndex {
         let mut rank = ordinal - self.tempos[tempo].before;
         let mut men = SquareSet::EMPTY;
         for count in (1..=usize::from(self.army.men)).rev() {
-            let below = self.men_sets_below(count, tempo);
+            let below = self.men_counts.below(count, tempo);
             let top = Square::from_index(below.partition_point(|&sets| sets <= rank) - 1);
             men = men.with(top);
             rank -= below[top.index()];

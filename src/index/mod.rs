@@ -11,6 +11,7 @@ mod crownings;
 mod cut;
 mod divisor;
 mod material;
+mod men_counts;
 mod placement;
 #[cfg(feature = "build")]
 mod ranker;
@@ -23,6 +24,7 @@ pub(crate) use crownings::Crownings;
 pub use cut::Unit;
 pub(crate) use cut::{Cut, Cutter, Section};
 pub use material::{Army, Balance, MAX_PIECES, MaterialError, Slice};
+pub(crate) use men_counts::MenCounts;
 pub(crate) use placement::Placement;
 #[cfg(feature = "build")]
 pub(crate) use ranker::Ranker;

@@ -17,6 +17,19 @@ enum Level {
     Avx512,
 }
 
+/// Proof that the processor has what nearly all of its kind have. Code that is given this need not test for that.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct UsualCpu(());
+
+impl UsualCpu {
+    const LEVEL: Level = if cfg!(target_arch = "x86_64") { Level::Avx2 } else { Level::Portable };
+
+    #[inline(always)]
+    pub fn cpu(self) -> Cpu {
+        Cpu(Self::LEVEL)
+    }
+}
+
 impl Cpu {
     /// No assumption about the processor.
     #[cfg(feature = "build")]
@@ -26,6 +39,11 @@ impl Cpu {
     pub fn detect() -> Self {
         static FOUND: OnceLock<Level> = OnceLock::new();
         Self(*FOUND.get_or_init(detect))
+    }
+
+    #[inline(always)]
+    pub fn if_usual(self) -> Option<UsualCpu> {
+        (self.0 >= UsualCpu::LEVEL).then_some(UsualCpu(()))
     }
 
     #[inline(always)]

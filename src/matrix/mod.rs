@@ -25,7 +25,7 @@ mod transpose;
 mod x86;
 
 pub(crate) use buffer::{AtomicWords, Words};
-pub(crate) use cpu::Cpu;
+pub(crate) use cpu::{Cpu, UsualCpu};
 #[cfg(feature = "build")]
 pub use kernel::{Kernel, KernelError};
 #[cfg(all(feature = "build", target_arch = "aarch64"))]

@@ -9,13 +9,13 @@ use smallvec::SmallVec;
 
 use super::lookup::Lookup;
 use super::open_files::Address;
-use super::shifts::{Spread, Successors};
+use super::shifts::{Game, Spread, Successors};
 use crate::codec::model::{Outline, StoredCells};
 use crate::game::{Outcome, Window};
 use crate::index::Word;
 use crate::store::{Miss, StoredSection};
 
-impl<W: Word> Lookup<'_, W> {
+impl<W: Word, G: Game<Word = W>> Lookup<'_, G> {
     /// The result of a position without a capture, which lies at `lanes` in `stored`. Without a `window`, the position
     /// has to be stored.
     #[inline(never)]
@@ -32,7 +32,7 @@ impl<W: Word> Lookup<'_, W> {
             StoredCells::Everything => true,
             StoredCells::Triangle => {
                 let men = |pieces: W| pieces & !spread.kings;
-                foe_lane < mover_lane || self.shifts().turned(men(spread.foe)) == men(spread.own)
+                foe_lane < mover_lane || self.shifts.turned(men(spread.foe)) == men(spread.own)
             }
         };
         match window {
@@ -45,7 +45,7 @@ impl<W: Word> Lookup<'_, W> {
 
     /// The best result of the moves of a position without a capture, but no worse than the window's floor.
     fn best_step(&self, spread: &Spread<W>, [mut best, ceiling]: Window) -> Result<Outcome, Miss> {
-        let shifts = self.shifts();
+        let shifts = self.shifts;
         let mut successors = Successors::new();
         shifts.push_steps(spread, &mut successors);
         if successors.is_empty() {

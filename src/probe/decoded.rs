@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::lookup::Lookup;
+use super::shifts::Game;
 use crate::codec::runs::list;
 use crate::codec::{Pair, outcome_at};
 use crate::game::Outcome;
-use crate::index::Word;
 use crate::store::{Access, Cache, Cached, Decoder, Miss, StoredSection};
 
 thread_local! {
@@ -15,7 +15,7 @@ thread_local! {
     static DECODED: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) };
 }
 
-impl<W: Word> Lookup<'_, W> {
+impl<G: Game> Lookup<'_, G> {
     /// What `read` makes of a block, if that is cached.
     #[inline(always)]
     fn cached<T>(

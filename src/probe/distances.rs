@@ -229,7 +229,7 @@ impl Tables {
         let own_kind = if result == Outcome::Win { LeftOut::Wins } else { LeftOut::Losses };
         self.attempt(|guard| {
             with_lookup!(self, metric, Access::Disk, guard, lookup => {
-                let address = lookup.address(&self.shifts.spread(position))?;
+                let address = lookup.address(&lookup.shifts.spread(position))?;
                 let stored = &address.file.distances[address.side];
                 (stored.left_out != own_kind).then(|| lookup.distance(stored, address.lanes)).transpose()
             })

@@ -1,62 +1,48 @@
 //! The search of a probe: captures are played out, and so is one ply from a cell that its file leaves out.
 
-use std::marker::PhantomData;
-
 use super::Tables;
 use super::open_files::Address;
-use super::shifts::{Shifts, Spread, Successors};
+use super::shifts::{Game, Shifts, Spread, Successors};
 use crate::codec::{Coding, LeftOut};
 use crate::game::{ALL_RESULTS, Outcome, Position, Window};
 use crate::index::Word;
 use crate::store::{Access, Guard, Metric, Miss, StoredSection};
 
-/// One probe in progress, with bitboards of the type `W`.
-pub(super) struct Lookup<'a, W> {
+/// One probe in progress.
+pub(super) struct Lookup<'a, G> {
     pub tables: &'a Tables,
+    pub shifts: Shifts<G>,
     pub metric: Metric,
     pub access: Access,
     pub guard: &'a Guard<'a>,
-    pub word: PhantomData<W>,
 }
 
-/// Evaluates `$body` with `$lookup` bound to a [`Lookup`] whose bitboards suit the board.
+/// Evaluates `$body` with `$lookup` bound to a [`Lookup`] that suits the variant.
 macro_rules! with_lookup {
     ($tables:expr, $metric:expr, $access:expr, $guard:expr, $lookup:ident => $body:expr) => {
-        if $tables.shifts.fits_64_bits() {
-            let $lookup = $crate::probe::lookup::Lookup::<u64>::new($tables, $metric, $access, $guard);
+        $crate::probe::shifts::with_shifts!(&$tables.geometry, $tables.cpu, shifts => {
+            let $lookup =
+                $crate::probe::lookup::Lookup { tables: $tables, shifts, metric: $metric, access: $access, guard: $guard };
             $body
-        } else {
-            let $lookup = $crate::probe::lookup::Lookup::<u128>::new($tables, $metric, $access, $guard);
-            $body
-        }
+        })
     };
 }
 pub(super) use with_lookup;
 
-impl<'a, W: Word> Lookup<'a, W> {
-    #[inline(always)]
-    pub fn new(tables: &'a Tables, metric: Metric, access: Access, guard: &'a Guard<'a>) -> Self {
-        Self { tables, metric, access, guard, word: PhantomData }
-    }
-
-    #[inline(always)]
-    pub fn shifts(&self) -> &'a Shifts {
-        &self.tables.shifts
-    }
-
+impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
     /// The result of `position`, in a metric that has results.
     #[inline(always)]
     pub fn result(&self, position: &Position) -> Result<Outcome, Miss> {
-        self.within(&self.shifts().spread(position), ALL_RESULTS)
+        self.within(&self.shifts.spread(position), ALL_RESULTS)
     }
 
     /// The result, or one that lies beyond the same end of the window.
     #[inline(always)]
     pub fn within(&self, spread: &Spread<W>, window: Window) -> Result<Outcome, Miss> {
-        self.tables.cpu.run(
+        self.shifts.cpu().run(
             #[inline(always)]
             || {
-                let shifts = self.shifts();
+                let shifts = self.shifts;
                 if let Some(result) = shifts.ending(spread) {
                     return Ok(result);
                 }
@@ -82,23 +68,23 @@ impl<'a, W: Word> Lookup<'a, W> {
 
     #[inline(always)]
     pub fn address(&self, spread: &Spread<W>) -> Result<Address<'a>, Miss> {
-        self.tables.files.address(self.shifts(), spread, self.metric, self.access, self.guard)
+        self.tables.files.address(self.shifts, spread, self.metric, self.access, self.guard)
     }
 
     #[inline(always)]
     pub fn scan(&self, stored: &StoredSection, lanes: [u64; 2], window: Window) -> Result<Outcome, Miss> {
-        let (outcome, was_in_memory) = stored.scan(self.tables.cpu, lanes, window, self.access)?;
+        let (outcome, was_in_memory) = stored.scan(self.shifts.cpu(), lanes, window, self.access)?;
         self.tables.counters.count(was_in_memory);
         Ok(outcome)
     }
 
     #[inline(always)]
     fn best_capture(&self, spread: &Spread<W>, capturers: W, window: Window) -> Result<Outcome, Miss> {
-        self.tables.cpu.run(
+        self.shifts.cpu().run(
             #[inline(always)]
             || {
                 let mut captures = Successors::new();
-                self.shifts().push_captures(spread, capturers, &mut captures);
+                self.shifts.push_captures(spread, capturers, &mut captures);
                 self.best_of(&captures, window)
             },
         )

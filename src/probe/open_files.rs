@@ -6,10 +6,10 @@ use std::hint::select_unpredictable;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::shifts::{Shifts, Spread};
+use super::shifts::{Game, Shifts, Spread};
 use crate::codec::LeftOut;
 use crate::game::Position;
-use crate::index::{Army, ArmyIndex, Balance, Cut, MAX_PIECES, Placement, Slice, Unit, Word};
+use crate::index::{Army, ArmyIndex, Balance, Cut, MAX_PIECES, MenCounts, Placement, Slice, Unit, Word};
 use crate::store::{Access, Directory, Guard, Metric, Miss, Slot, TableError, UnitFile, mapped_files};
 
 /// Linux allows a process 65,530 mappings, and a set of ten pieces with every metric has more files than that. Past
@@ -47,6 +47,7 @@ impl Table {
 #[derive(Debug)]
 pub(super) struct OpenFiles {
     pub directory: Directory,
+    men_counts: &'static MenCounts,
     /// By the armies of a balance.
     tables: Box<[OnceLock<Box<Table>>]>,
     /// The files that were mapped, oldest first.
@@ -57,6 +58,7 @@ pub(super) struct OpenFiles {
 impl OpenFiles {
     pub fn new(directory: Directory) -> Self {
         Self {
+            men_counts: MenCounts::of(directory.variant()),
             directory,
             tables: (0..Army::SLOTS * Army::SLOTS).map(|_| OnceLock::new()).collect(),
             mapped: Mutex::default(),
@@ -83,9 +85,9 @@ impl OpenFiles {
 
     /// Where a position with pieces on both sides is stored.
     #[inline(always)]
-    pub fn address<'g, W: Word>(
+    pub fn address<'g, W: Word, G: Game<Word = W>>(
         &'g self,
-        shifts: &Shifts,
+        shifts: Shifts<G>,
         spread: &Spread<W>,
         metric: Metric,
         access: Access,
@@ -113,9 +115,9 @@ impl OpenFiles {
         };
         let rising_cut = &cuts[usize::from(!is_rising_first)];
         let falling_cut = &cuts[usize::from(is_rising_first)];
-        let (rising_part, rising_lane) = locate(shifts, rising_cut, rising, spread.kings);
+        let (rising_part, rising_lane) = self.locate(shifts, rising_cut, rising, spread.kings);
         let (falling_part, falling_lane) =
-            locate(shifts, falling_cut, shifts.turned(falling), shifts.turned(spread.kings));
+            self.locate(shifts, falling_cut, shifts.turned(falling), shifts.turned(spread.kings));
 
         let mut lanes = in_order(rising_moves, rising_lane, falling_lane);
         if spread.has_king_run() {
@@ -135,6 +137,23 @@ impl OpenFiles {
             None => self.open(Unit { balance: balance(), parts }, metric, guard)?,
         };
         Ok(Address { file, side: usize::from(is_rising_first != rising_moves), lanes })
+    }
+
+    /// The part and the lane of one side's `pieces`, as it sees the board.
+    #[inline(always)]
+    fn locate<W: Word, G: Game<Word = W>>(
+        &self,
+        shifts: Shifts<G>,
+        cut: &Cut,
+        pieces: W,
+        kings: W,
+    ) -> (u64, u64) {
+        let men = pieces & !kings;
+        let men_rank = self.men_counts.rank(men.indices().map(|bit| shifts.index(bit)));
+        let slots = (pieces & kings).indices().map(|bit| shifts.index(bit) - men.count_below(bit));
+        let king_rank = ArmyIndex::rank_kings(slots);
+        let (segment, first_lane) = cut.index.locate(men_rank);
+        (cut.part_of(segment), first_lane + king_rank)
     }
 
     #[cold]
@@ -248,13 +267,4 @@ fn run_offsets(position: &Position, cuts: [&Cut; 2]) -> [u64; 2] {
     let placements = Placement::both(position);
     let runs = Placement::runs(position);
     [0, 1].map(|side| cuts[side].index.run_offset(placements[side].kings, runs[side]))
-}
-
-/// The part and the lane of one side's `pieces`, as it sees the board.
-#[inline(always)]
-fn locate<W: Word>(shifts: &Shifts, cut: &Cut, pieces: W, kings: W) -> (u64, u64) {
-    let men = pieces & !kings;
-    let (segment, first_lane) = cut.index.locate(men.indices().map(|bit| shifts.index(bit)));
-    let slots = (pieces & kings).indices().map(|bit| shifts.index(bit) - men.count_below(bit));
-    (cut.part_of(segment), first_lane + ArmyIndex::rank_kings(slots))
 }

@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 use smallvec::SmallVec;
 
 use super::lookup::Lookup;
-use super::shifts::{Spread, Successors};
+use super::shifts::{Game, Spread, Successors};
 use crate::codec::{Coding, LeftOut};
 use crate::game::{ALL_RESULTS, Outcome, Position, Window};
 use crate::index::Word;
@@ -28,15 +28,14 @@ struct FirstRead<'a> {
 /// For each position of a group, its first read if that is known.
 type FirstReads<'a> = SmallVec<[Option<FirstRead<'a>>; GROUP]>;
 
-impl<'a, W: Word> Lookup<'a, W> {
+impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
     /// The results of up to [`GROUP`] positions. There is none where anything fails.
     pub fn group(&self, positions: &[Position]) -> [Option<Outcome>; GROUP] {
         let mut results = [None; GROUP];
         if positions.iter().any(|position| position.variant() != self.tables.variant()) {
             return results;
         }
-        let spreads: Successors<W> =
-            positions.iter().map(|position| self.shifts().spread(position)).collect();
+        let spreads: Successors<W> = positions.iter().map(|position| self.shifts.spread(position)).collect();
         let mut reads = FirstReads::new();
         self.ask_for(&spreads, &mut reads);
         for ((result, spread), read) in results.iter_mut().zip(&spreads).zip(&reads) {
@@ -72,7 +71,7 @@ impl<'a, W: Word> Lookup<'a, W> {
         if self.access == Access::MemoryOnly {
             return reads.extend(spreads.iter().map(|_| None));
         }
-        self.tables.cpu.run(
+        self.shifts.cpu().run(
             #[inline(always)]
             || {
                 for spread in spreads {
@@ -96,7 +95,7 @@ impl<'a, W: Word> Lookup<'a, W> {
             let [floor, ceiling] = window;
             let is_own = plies % 2 == 0;
             let seen_there = select_unpredictable(is_own, window, [-ceiling, -floor]);
-            let (found, was_in_memory) = seek.finish(self.tables.cpu, seen_there)?;
+            let (found, was_in_memory) = seek.finish(self.shifts.cpu(), seen_there)?;
             self.tables.counters.count(was_in_memory);
             let found = select_unpredictable(is_own, found, -found);
             if (!may_be_worse | (found <= floor)) & (!may_be_better | (found >= ceiling)) {
@@ -109,7 +108,7 @@ impl<'a, W: Word> Lookup<'a, W> {
     /// Follows the first capture for as long as there is one. `None` unless that ends in format 2.
     #[inline(always)]
     fn first_read(&self, mut spread: Spread<W>) -> Option<FirstRead<'a>> {
-        let shifts = self.shifts();
+        let shifts = self.shifts;
         let mut plies = 0;
         let mut may_differ = [false; 2];
         loop {

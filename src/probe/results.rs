@@ -35,7 +35,7 @@ impl Tables {
             #[inline(always)]
             |guard| {
                 with_lookup!(self, metric, Access::Disk, guard, lookup => {
-                    lookup.within(&self.shifts.spread(position), window)
+                    lookup.within(&lookup.shifts.spread(position), window)
                 })
             },
         )

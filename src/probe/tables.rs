@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::open_files::OpenFiles;
 use super::play::SpareMemory;
-use super::shifts::Shifts;
+use super::shifts::Geometry;
 use crate::game::{Position, Variant};
 use crate::matrix::Cpu;
 use crate::store::{Cache, CacheCounters, Counters, Directory, Guard, Miss, Readers, TableError};
@@ -40,7 +40,7 @@ pub struct Tables {
     pub(super) cache: Cache,
     pub(super) counters: Counters,
     pub(super) readers: Readers,
-    pub(super) shifts: Shifts,
+    pub(super) geometry: Geometry,
     pub(super) cpu: Cpu,
     pub(super) play_memory: SpareMemory,
 }
@@ -68,7 +68,7 @@ impl Tables {
     pub(crate) fn in_directory(directory: Directory, cache_bytes: usize) -> Self {
         Self {
             cpu: Cpu::detect(),
-            shifts: Shifts::new(directory.variant()),
+            geometry: Geometry::new(directory.variant()),
             files: OpenFiles::new(directory),
             cache: Cache::new(cache_bytes),
             counters: Counters::new(),
@@ -80,7 +80,7 @@ impl Tables {
     /// The variant of these tables.
     #[inline]
     pub fn variant(&self) -> Variant {
-        self.directory().variant()
+        self.geometry.variant
     }
 
     #[inline]

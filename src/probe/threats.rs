@@ -1,12 +1,12 @@
 //! The search of one ply from a threatened position that its file leaves out.
 
 use super::lookup::Lookup;
-use super::shifts::{Spread, Successors};
+use super::shifts::{Game, Spread, Successors};
 use crate::game::{Outcome, Window};
 use crate::index::Word;
 use crate::store::{Miss, StoredSection};
 
-impl<W: Word> Lookup<'_, W> {
+impl<W: Word, G: Game<Word = W>> Lookup<'_, G> {
     /// The result of a position in which the foe threatens to capture: the best of its escapes and, if there is any
     /// other move, of the stored result.
     #[inline(always)]
@@ -17,14 +17,14 @@ impl<W: Word> Lookup<'_, W> {
         lanes: [u64; 2],
         [mut best, ceiling]: Window,
     ) -> Result<Outcome, Miss> {
-        self.tables.cpu.run(
+        self.shifts.cpu().run(
             #[inline(always)]
             || {
                 let mut escapes = Successors::new();
-                self.shifts().push_steps(spread, &mut escapes);
+                self.shifts.push_steps(spread, &mut escapes);
                 let moves = escapes.len();
                 if moves == 0 {
-                    return Ok(self.shifts().stuck);
+                    return Ok(self.shifts.stuck);
                 }
                 self.keep_escapes(&mut escapes);
                 if escapes.len() < moves {
@@ -39,7 +39,7 @@ impl<W: Word> Lookup<'_, W> {
     /// best, so those come last.
     #[inline(always)]
     fn keep_escapes(&self, successors: &mut Successors<W>) {
-        let shifts = self.shifts();
+        let shifts = self.shifts;
         let list = successors.as_mut_slice();
         let mut calm = 0;
         let mut kept = 0;

@@ -130,11 +130,11 @@ impl BlockIndex {
             count -= count / 2;
         }
         let later: [u32; STARTS_AT_ONCE] = self.mapping.read(self.starts_at + 4 * (first + 1), access)?;
-        let mut passed = 0;
-        for (start, number) in later.into_iter().zip(1..) {
-            passed += u32::from(is_reached(start) & (number < count as i32));
+        let mut unreached = 0u32;
+        for (number, start) in later.into_iter().enumerate() {
+            unreached |= u32::from(!is_reached(start)) << number;
         }
-        Ok(first + passed as usize)
+        Ok(first + (unreached.trailing_zeros() as usize).min(count - 1))
     }
 
     /// The cells of the block that has this `number`, which is said to hold `cell`.

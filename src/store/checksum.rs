@@ -6,6 +6,7 @@ use crate::matrix::Cpu;
 /// The words of a payload after so many have a checksum of their own, which then counts in their place. Each word waits
 /// for the one before it, so two halves take little longer than one.
 const FRONT_WORDS: usize = 16;
+const BACK_WORDS: usize = PAYLOAD_BYTES / 8 - FRONT_WORDS;
 
 /// What binds the blocks of one section to their file and their place in it.
 #[derive(Clone, Copy, Debug)]
@@ -41,36 +42,29 @@ impl Seal {
         let Self::Crc32c(start) = self else { unreachable!("format 1 has only numbered blocks") };
         let place = [first.to_le_bytes(), end.to_le_bytes(), turned.to_le_bytes()];
         let (words, half_word) = payload.as_chunks();
-        let (front, back) = words.split_at(FRONT_WORDS);
-        let [placed] = append_words(cpu, [start], [&place]);
-        let [front, back] = append_words(cpu, [placed, 0], [front, back]);
-        let mut last_word = (u64::from(back) << 32).to_le_bytes();
+        let (front, back) = words.split_first_chunk::<FRONT_WORDS>().expect("a payload has two halves");
+        let back: &[_; BACK_WORDS] = back.try_into().expect("those are all its words");
+        let placed = append_words(cpu, start, &place);
+        let mut last_word = (u64::from(append_words(cpu, 0, back)) << 32).to_le_bytes();
         last_word[..half_word.len()].copy_from_slice(half_word);
-        append_words(cpu, [front], [&[last_word]])[0]
+        append_words(cpu, append_words(cpu, placed, front), &[last_word])
     }
 }
 
-/// `crc32c_append` for up to [`FRONT_WORDS`] words after each of some `checksums`. Every probe comes here, and inlined
-/// instructions take a third of the time.
+/// `crc32c_append` for a few `words`. Every probe comes here, and inlined instructions take a third of the time.
 #[inline(always)]
-fn append_words<const N: usize>(cpu: Cpu, mut checksums: [u32; N], words: [&[[u8; 8]]; N]) -> [u32; N] {
+fn append_words<const N: usize>(cpu: Cpu, checksum: u32, words: &[[u8; 8]; N]) -> u32 {
     #[cfg(target_arch = "x86_64")]
     if cpu.has_avx2() {
-        let mut states = checksums.map(|checksum| u64::from(!checksum));
-        for at in 0..FRONT_WORDS {
-            for (state, words) in states.iter_mut().zip(words) {
-                let Some(&word) = words.get(at) else { continue };
-                // SAFETY: that level includes SSE 4.2.
-                *state = unsafe { std::arch::x86_64::_mm_crc32_u64(*state, u64::from_le_bytes(word)) };
-            }
+        let mut state = u64::from(!checksum);
+        for &word in words {
+            // SAFETY: that level includes SSE 4.2.
+            state = unsafe { std::arch::x86_64::_mm_crc32_u64(state, u64::from_le_bytes(word)) };
         }
-        return states.map(|state| !(state as u32));
+        return !(state as u32);
     }
     let _ = cpu;
-    for (checksum, words) in checksums.iter_mut().zip(words) {
-        *checksum = crc32c::crc32c_append(*checksum, words.as_flattened());
-    }
-    checksums
+    crc32c::crc32c_append(checksum, words.as_flattened())
 }
 
 #[cfg(all(test, feature = "build"))]

@@ -135,12 +135,15 @@ impl Driver {
     #[inline(always)]
     pub fn lookup(&self, sets: [SquareSet; 3], color: c_int, cached_only: bool) -> c_int {
         let value = guard(|| {
-            let position = types::position(self.tables.variant(), color, sets)?;
+            let variant = self.tables.variant();
+            let Some(position) = &types::position_if_valid(variant, color, sets) else {
+                return Err(types::position_fault(variant, color, sets));
+            };
             let is_over = sets[0].is_empty() || sets[1].is_empty();
             if position.occupied().len() > self.found.extent.pieces && !is_over {
                 return Ok(UNAVAILABLE);
             }
-            Ok(self.value(&position, cached_only)?)
+            Ok(self.value(position, cached_only)?)
         });
         let value = value.unwrap_or_else(|Fault(status)| {
             if status != Status::NotCovered && !self.has_complained.swap(true, Relaxed) {

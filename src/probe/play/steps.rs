@@ -2,6 +2,7 @@
 
 use crate::game::{Color, Direction, Position, SquareSet};
 use crate::probe::Tables;
+use crate::probe::shifts::with_shifts;
 
 /// The free squares next to those kings of `color` that may move.
 pub(super) fn king_steps(position: &Position, color: Color) -> SquareSet {
@@ -26,13 +27,8 @@ fn steps(position: &Position, pieces: SquareSet, ways: &[Direction]) -> SquareSe
 /// As [`Position::must_capture`], by the probe's shifts.
 #[inline]
 pub(super) fn must_capture(tables: &Tables, position: &Position) -> bool {
-    if position.is_ended_by_crowning() {
-        false
-    } else if tables.shifts.fits_64_bits() {
-        tables.shifts.can_capture(&tables.shifts.spread::<u64>(position))
-    } else {
-        tables.shifts.can_capture(&tables.shifts.spread::<u128>(position))
-    }
+    !position.is_ended_by_crowning()
+        && with_shifts!(&tables.geometry, tables.cpu, shifts => shifts.can_capture(&shifts.spread(position)))
 }
 
 pub(super) fn has_move(tables: &Tables, position: &Position) -> bool {

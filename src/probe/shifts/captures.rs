@@ -1,39 +1,45 @@
 //! Which pieces can capture, and what their captures lead to.
 
-use super::spread::{Shifts, Spread, Successors, WAYS, only_if};
+use super::games::{Game, Shifts};
+use super::spread::{Spread, Successors, WAYS, only_if};
 use crate::game::{CaptureTally, Crowning, Kind, Position, SquareSet};
 use crate::index::Word;
 
 /// A bit for each way.
 const ALL_WAYS: u32 = (1 << WAYS) - 1;
 
-impl Shifts {
+impl<W: Word, G: Game<Word = W>> Shifts<G> {
     #[inline(always)]
-    pub fn can_capture<W: Word>(&self, spread: &Spread<W>) -> bool {
+    pub fn can_capture(self, spread: &Spread<W>) -> bool {
         !self.capturers(spread).is_zero()
     }
 
     /// The mover's pieces that have a capture.
     #[inline(always)]
-    pub fn capturers<W: Word>(&self, spread: &Spread<W>) -> W {
+    pub fn capturers(self, spread: &Spread<W>) -> W {
         let empty = self.empty(spread);
         let prey_of_men = self.prey_of_men(spread);
-        let mut by_men = W::zero();
-        let mut by_kings = W::zero();
-        for way in 0..WAYS {
-            let back = |set: W, steps: usize| self.moved(set, way ^ 2, steps);
-            let open_behind = back(empty, 1);
-            let suits_men = self.rules.men_capture_backwards | self.is_forward(spread.turn, way);
-            by_men = by_men | back(only_if(suits_men, prey_of_men) & open_behind, 1);
-            by_kings = by_kings | back(self.flown(spread.foe & open_behind, empty, back), 1);
+        let mut capturers = W::zero();
+        for ways in [[0, 1], [2, 3]] {
+            let mut by_men = W::zero();
+            let mut by_kings = W::zero();
+            for way in ways {
+                let back = |set: W, steps: usize| self.moved(set, way ^ 2, steps);
+                let open_behind = back(empty, 1);
+                by_men = by_men | back(prey_of_men & open_behind, 1);
+                by_kings = by_kings | back(self.flown(spread.foe & open_behind, empty, back), 1);
+            }
+            let suits_men = self.rules.men_capture_backwards | self.is_forward(spread.turn, ways[0]);
+            capturers = capturers | only_if(suits_men, by_men) | by_kings & spread.kings;
         }
-        let capturers = spread.own & (by_men | by_kings & spread.kings);
-        self.row_ends.map_or(capturers, |ends| capturers | self.straight_capturers(spread, ends))
+        let capturers = capturers & spread.own;
+        if self.has_straight_lines { capturers | self.straight_capturers(spread) } else { capturers }
     }
 
     /// The same along rows and columns, where men jump every way and take anything.
     #[inline(never)]
-    fn straight_capturers<W: Word>(&self, spread: &Spread<W>, [starts, ends]: [SquareSet; 2]) -> W {
+    fn straight_capturers(self, spread: &Spread<W>) -> W {
+        let [starts, ends] = self.row_ends;
         let empty = self.empty(spread);
         // A step along a row must not arrive at the far end of the next row.
         let capturers = |barred: SquareSet, back: &dyn Fn(W, usize) -> W| {
@@ -51,7 +57,7 @@ impl Shifts {
 
     /// Fills the empty list `successors` with the positions after the legal captures, given the `capturers`.
     #[inline(always)]
-    pub fn push_captures<W: Word>(&self, spread: &Spread<W>, capturers: W, successors: &mut Successors<W>) {
+    pub fn push_captures(self, spread: &Spread<W>, capturers: W, successors: &mut Successors<W>) {
         if self.needs_plain_moves() {
             return self.push_plain(spread, Position::push_captures, successors);
         }
@@ -65,14 +71,14 @@ impl Shifts {
     }
 
     #[inline(always)]
-    fn prey_of_men<W: Word>(&self, spread: &Spread<W>) -> W {
+    fn prey_of_men(self, spread: &Spread<W>) -> W {
         spread.foe & !only_if(!self.rules.men_capture_kings, spread.kings)
     }
 
     /// The squares of `set`, and those of `open` that a king flies to from them by `shift`. Each round doubles the
     /// distance.
     #[inline(always)]
-    fn flown<W: Word>(&self, mut set: W, mut open: W, shift: impl Fn(W, usize) -> W) -> W {
+    fn flown(self, mut set: W, mut open: W, shift: impl Fn(W, usize) -> W) -> W {
         if self.rules.flying_kings {
             // Beside a jump a king passes at most 7 squares on a board that fits 64 bits, and 9 on the largest.
             let rounds = if W::BITS == 64 { 3 } else { 4 };
@@ -101,8 +107,8 @@ struct Jumps<W> {
 }
 
 /// The search for the captures of the piece that starts `from` a square.
-struct Walk<'a, W> {
-    shifts: &'a Shifts,
+struct Walk<'a, W, G> {
+    shifts: Shifts<G>,
     spread: &'a Spread<W>,
     from: W,
     /// The priority of the successors so far.
@@ -110,7 +116,7 @@ struct Walk<'a, W> {
     successors: &'a mut Successors<W>,
 }
 
-impl<W: Word> Walk<'_, W> {
+impl<W: Word, G: Game<Word = W>> Walk<'_, W, G> {
     #[inline(always)]
     fn open(&self) -> W {
         self.shifts.empty(self.spread) | self.from
@@ -139,7 +145,7 @@ impl<W: Word> Walk<'_, W> {
     #[inline(always)]
     fn jump_on(&mut self, here: &Landing<W>, jumps: Jumps<W>) {
         let Self { shifts, spread, .. } = *self;
-        let rules = shifts.rules;
+        let rules = &shifts.rules;
         let last_row = W::of(shifts.crowning_rows[spread.turn as usize]);
         for way in u64::from(jumps.ways).indices().map(|way| way % WAYS) {
             let victim = jumps.victims[way];
@@ -173,9 +179,12 @@ impl<W: Word> Walk<'_, W> {
     }
 
     /// Most captures have one jump, so only the first is inlined.
-    #[inline(never)]
+    #[inline(always)]
     fn jump_further(&mut self, here: &Landing<W>, jumps: Jumps<W>) {
-        self.jump_on(here, jumps);
+        self.shifts.cpu().run(
+            #[inline(always)]
+            || self.jump_on(here, jumps),
+        );
     }
 
     /// Ends a capture on each of the `stops`, unless a better one makes it illegal.

@@ -5,9 +5,13 @@
 //! step off the board lands on a gap.
 
 mod captures;
+mod games;
+mod geometry;
 mod spread;
 mod steps;
 #[cfg(test)]
 mod tests;
 
-pub(super) use spread::{Shifts, Spread, Successors};
+pub(super) use games::{Any, Fixed, Game, Shifts, with_shifts};
+pub(super) use geometry::Geometry;
+pub(super) use spread::{Spread, Successors};

@@ -1,13 +1,14 @@
 //! Moves that take nothing.
 
-use super::spread::{Shifts, Spread, Successors, WAYS, only_if};
+use super::games::{Game, Shifts};
+use super::spread::{Spread, Successors, WAYS, only_if};
 use crate::game::Position;
 use crate::index::Word;
 
-impl Shifts {
+impl<W: Word, G: Game<Word = W>> Shifts<G> {
     /// Adds the positions after them, whether or not a capture makes them illegal.
     #[inline(always)]
-    pub fn push_steps<W: Word>(&self, spread: &Spread<W>, successors: &mut Successors<W>) {
+    pub fn push_steps(self, spread: &Spread<W>, successors: &mut Successors<W>) {
         if self.needs_plain_moves() {
             return self.push_plain(spread, Position::push_quiet_moves, successors);
         }

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use super::*;
 use crate::game::{Color, KingRun, MoveList, Position, Square, SquareSet, Variant};
-use crate::index::Word;
+use crate::matrix::Cpu;
 
 fn random_position(variant: Variant, random: &mut fastrand::Rng) -> Option<Position> {
     let board = variant.board();
@@ -21,8 +21,8 @@ fn random_position(variant: Variant, random: &mut fastrand::Rng) -> Option<Posit
     Some(position.with_king_run(turn, run.unwrap_or_default()).unwrap_or(position))
 }
 
-fn assert_agrees<W: Word>(shifts: &Shifts, position: &Position) {
-    let spread = shifts.spread::<W>(position);
+fn assert_agrees<G: Game>(shifts: Shifts<G>, position: &Position) {
+    let spread = shifts.spread(position);
     assert_eq!(shifts.position(&spread), *position);
     if let Some(result) = shifts.ending(&spread) {
         let has_no_foe = !position.is_ended_by_crowning() && !position.pieces(position.turn()).is_empty();
@@ -46,12 +46,10 @@ fn assert_agrees<W: Word>(shifts: &Shifts, position: &Position) {
 fn shifts_find_the_moves_that_the_plain_generator_does() {
     let mut random = fastrand::Rng::with_seed(1);
     for &variant in Variant::ALL {
-        let shifts = Shifts::new(variant);
+        let geometry = &Geometry::new(variant);
         for position in (0..20_000).filter_map(|_| random_position(variant, &mut random)) {
-            assert_agrees::<u128>(&shifts, &position);
-            if shifts.fits_64_bits() {
-                assert_agrees::<u64>(&shifts, &position);
-            }
+            assert_agrees(Shifts(Any::<u128>::new(geometry, Cpu::PORTABLE)), &position);
+            with_shifts!(geometry, Cpu::detect(), shifts => assert_agrees(shifts, &position));
         }
     }
 }
