@@ -1,10 +1,12 @@
 //! Choosing the vector instructions at run time.
 
+use std::array::from_fn;
 use std::fmt;
 use std::str::FromStr;
 
 #[cfg(target_arch = "aarch64")]
 use super::Neon;
+use super::mismatch::{AT_ONCE, Line};
 #[cfg(target_arch = "x86_64")]
 use super::{Avx2, Avx512};
 use super::{Band, Chunk, Cpu, Portable, Simd};
@@ -124,14 +126,14 @@ fn agrees_with_portable<S: Simd>(simd: S) -> bool {
 }
 
 /// What each step makes of seeded data.
-fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4]) {
+fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4], u16) {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut keys: [u8; 64] = std::array::from_fn(|_| if random.bool() { 0 } else { random.u8(..) });
+    let mut keys: [u8; 64] = from_fn(|_| if random.bool() { 0 } else { random.u8(..) });
     simd.raise_keys(&mut keys, random.u64(..), random.u64(..), random.u8(..) & !3);
-    let mut lanes = std::array::from_fn(|_| random.u16(..));
+    let mut lanes = from_fn(|_| random.u16(..));
     let value = random.u16(..);
     simd.assign(&mut lanes, random.u64(..), value);
-    let mut band: Band = std::array::from_fn(|_| Chunk(std::array::from_fn(|_| random.u64(..))));
+    let mut band: Band = from_fn(|_| Chunk(from_fn(|_| random.u64(..))));
     simd.transpose_band(&mut band);
     let eight = &mut band.as_chunks_mut().0[0];
     *eight = simd.transpose_words(*eight);
@@ -141,7 +143,9 @@ fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4]) {
     simd.transpose_lanes(&mut patch);
     lanes = patch[random.usize(..64)];
     let (low, high) = simd.key_bits(&keys);
-    (keys, lanes, band, [low, high, simd.equal(&lanes, value), simd.above(&lanes, value)])
+    let masks = [low, high, simd.equal(&lanes, value), simd.above(&lanes, value)];
+    let [line, references @ ..]: [Line; 1 + AT_ONCE] = from_fn(|_| from_fn(|_| random.u8(..12)));
+    (keys, lanes, band, masks, simd.least_cost(&line, &references, &from_fn(|_| random.u16(..700))))
 }
 
 #[cfg(all(test, any(target_arch = "x86_64", target_arch = "aarch64")))]

@@ -15,6 +15,8 @@ mod kernel;
 mod matrices;
 #[cfg(test)]
 pub(crate) mod metering;
+#[cfg(feature = "build")]
+pub(crate) mod mismatch;
 #[cfg(all(feature = "build", target_arch = "aarch64"))]
 mod neon;
 #[cfg(feature = "build")]

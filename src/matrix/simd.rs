@@ -1,5 +1,6 @@
-//! The few steps between bits and lanes that compilers do not vectorise, and their portable form.
+//! The few steps that compilers do not vectorise, and their portable form.
 
+use super::mismatch::{AT_ONCE, Line};
 use super::{Band, Chunk};
 
 /// A set of vector instructions that this processor has. Everything else in the solver is plain code on
@@ -37,6 +38,13 @@ pub(crate) trait Simd: Copy + Send + Sync {
             #[inline(always)]
             |chunks| self.transpose_words(chunks),
         );
+    }
+
+    /// The least, among the `references`, of the [mismatch](super::mismatch) of `line` times 64 plus the naming. Sums stop
+    /// at the largest number.
+    #[inline(always)]
+    fn least_cost(self, line: &Line, references: &[Line; AT_ONCE], namings: &[u16; AT_ONCE]) -> u16 {
+        super::mismatch::portable_least_cost(line, references, namings)
     }
 
     /// Raises each key whose bit is set in `low` or `high` to at least `base + 2 * high + low`.

@@ -7,7 +7,7 @@ use super::frequencies::{Counts, Frequencies, TOKENS};
 use super::{patch, range};
 use crate::codec::patches::{PATCH_BITS, Patch, SIDE};
 use crate::codec::{Blocks, Coded, Coding, LeftOut, Order};
-use crate::matrix::Kernel;
+use crate::matrix::{Kernel, Simd, with_simd};
 
 /// A trial takes one patch in this many, but no more than [`MOST_SAMPLES`].
 const SAMPLE_STEP: usize = 4;
@@ -22,15 +22,15 @@ const BATCH_PATCHES: usize = 256;
 /// The bytes that a section's blocks share, fitted to some of its patches. They can code any other patch too.
 pub(super) fn fit(kernel: Kernel, sample: &[Patch]) -> Vec<u8> {
     let mut counts = Counts::new();
-    kernel.cpu().run(
+    with_simd!(kernel, simd => simd.run(
         #[inline(always)]
         || {
             let mut filler = Filler::new();
             for cells in sample {
-                patch::write(kernel, cells, &mut filler, &mut counts);
+                patch::write(simd, cells, &mut filler, &mut counts);
             }
         },
-    );
+    ));
     counts.shared_bytes(sample.len())
 }
 
@@ -53,16 +53,16 @@ impl Encoder {
 
     /// Appends a block to `out`. It has no bytes if no cell is needed, or if all that are needed are 0.
     pub fn encode(&mut self, patches: &[Patch], out: &mut Vec<u8>) {
-        self.kernel.cpu().run(
+        with_simd!(self.kernel, simd => simd.run(
             #[inline(always)]
             || {
                 let mut writer = range::Writer::new(&self.intervals, out);
                 for cells in patches {
-                    patch::write(self.kernel, cells, &mut self.filler, &mut writer);
+                    patch::write(simd, cells, &mut self.filler, &mut writer);
                 }
                 writer.finish();
             },
-        );
+        ));
     }
 }
 

@@ -9,8 +9,6 @@ mod encode;
 #[cfg(feature = "build")]
 mod filler;
 mod frequencies;
-#[cfg(feature = "build")]
-mod mismatch;
 mod patch;
 mod predictor;
 mod range;

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::codec::patches::{Patch, SIDE};
 #[cfg(feature = "build")]
-use crate::matrix::Kernel;
+use crate::matrix::Simd;
 
 // The contexts that follow those of cells.
 const BASE: u8 = CELL_CONTEXTS;
@@ -60,7 +60,7 @@ pub(super) fn read(reader: &mut Reader, out: &mut Patch) -> Option<()> {
 
 #[cfg(feature = "build")]
 #[inline(always)]
-pub(super) fn write(kernel: Kernel, cells: &Patch, filler: &mut Filler, sink: &mut impl Sink) {
+pub(super) fn write<S: Simd>(simd: S, cells: &Patch, filler: &mut Filler, sink: &mut impl Sink) {
     let base = references::base(cells);
     let varied = !cells.iter().all(
         #[inline(always)]
@@ -71,13 +71,13 @@ pub(super) fn write(kernel: Kernel, cells: &Patch, filler: &mut Filler, sink: &m
     if !varied {
         return;
     }
-    let reference_columns = references::reference_columns(kernel, cells, base);
+    let reference_columns = references::reference_columns(simd, cells, base);
     let mut columns = Lines::new(COLUMN_REFERENCE);
     for (column, reference) in (1..).zip(reference_columns) {
         columns.write_reference(sink, column, reference.into());
     }
     filler.start(base, reference_columns);
-    let mut earlier = references::Earlier::new(kernel.cpu(), base);
+    let mut earlier = references::Earlier::new(simd, base);
     let mut rows = Lines::new(ROW_REFERENCE);
     let mut copied = false;
     for (row, cells) in (1..).zip(cells) {

@@ -2,9 +2,9 @@
 //!
 //! Any choice decodes correctly, so the search compares bytes, which is quicker than comparing whole values.
 
-use super::mismatch::{AT_ONCE, Line, least_cost};
 use crate::codec::patches::{Patch, SIDE};
-use crate::matrix::{Aligned, Cpu, Kernel, Simd, with_simd};
+use crate::matrix::mismatch::{AT_ONCE, Line};
+use crate::matrix::{Aligned, Simd};
 
 /// The cost of naming any reference but the line just before.
 const JUMP_COST: u16 = 4;
@@ -39,16 +39,16 @@ pub(super) fn base(cells: &Patch) -> u16 {
 }
 
 /// The lines before the current one, from the border on, with their free cells filled.
-pub(super) struct Earlier {
-    cpu: Cpu,
+pub(super) struct Earlier<S> {
+    simd: S,
     lines: Aligned<[Line; SIDE + 1]>,
     count: usize,
 }
 
-impl Earlier {
+impl<S: Simd> Earlier<S> {
     #[inline(always)]
-    pub fn new(cpu: Cpu, base: u16) -> Self {
-        Self { cpu, lines: Aligned([bytes(&[base; SIDE], 1); SIDE + 1]), count: 1 }
+    pub fn new(simd: S, base: u16) -> Self {
+        Self { simd, lines: Aligned([bytes(&[base; SIDE], 1); SIDE + 1]), count: 1 }
     }
 
     /// The earlier row that is the best reference for these cells.
@@ -79,7 +79,7 @@ impl Earlier {
             if namings[AT_ONCE - 1].min(namings[0]) >= least {
                 break;
             }
-            least = least.min(least_cost(self.cpu, line, references, namings));
+            least = least.min(self.simd.least_cost(line, references, namings));
         }
         self.count - 1 - usize::from(least) % SIDE
     }
@@ -88,10 +88,10 @@ impl Earlier {
 /// The reference of each column. They are chosen before any row is coded, so free cells are taken to repeat
 /// their reference column.
 #[inline(always)]
-pub(super) fn reference_columns(kernel: Kernel, cells: &Patch, base: u16) -> [u8; SIDE] {
+pub(super) fn reference_columns<S: Simd>(simd: S, cells: &Patch, base: u16) -> [u8; SIDE] {
     let columns = &mut Aligned(*cells).0;
-    with_simd!(kernel, simd => simd.transpose_lanes(columns));
-    let mut earlier = Earlier::new(kernel.cpu(), base);
+    simd.transpose_lanes(columns);
+    let mut earlier = Earlier::new(simd, base);
     let mut references = [0; SIDE];
     for (column, reference) in columns.iter().zip(&mut references) {
         let mut line = bytes(column, 0);

@@ -6,6 +6,7 @@ use bytemuck::cast;
 
 use crate::matrix::band::low_columns;
 use crate::matrix::cpu::{Cpu, with_avx2};
+use crate::matrix::mismatch::{AT_ONCE, DIFFERENCE_CAP, LINE_CELLS, Line, shifted_costs};
 use crate::matrix::{Band, Chunk, Simd};
 
 /// 256-bit vectors.
@@ -172,6 +173,46 @@ impl Simd for Avx2 {
         }
         // SAFETY: `self` proves AVX2.
         unsafe { enabled(bytemuck::cast_mut(patch)) }
+    }
+
+    #[inline(always)]
+    fn least_cost(self, line: &Line, references: &[Line; AT_ONCE], namings: &[u16; AT_ONCE]) -> u16 {
+        let cells: [__m256i; 2] = cast(*line);
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let zero = _mm256_setzero_si256();
+            let costs = cast([shifted_costs(); 2]);
+            let mut shifted = cells;
+            // A free cell always gets the first cost, which is taken away again.
+            let mut limits = cells;
+            let mut free_cells = 0;
+            for half in 0..2 {
+                let is_free = _mm256_cmpeq_epi8(cells[half], zero);
+                shifted[half] = _mm256_add_epi8(cells[half], cast([DIFFERENCE_CAP; 32]));
+                limits[half] =
+                    _mm256_sign_epi8(cast([15u8; 32]), _mm256_min_epu8(cells[half], cast([1u8; 32])));
+                free_cells += _mm256_movemask_epi8(is_free).count_ones() as i16;
+            }
+            let mut sums = [zero; AT_ONCE];
+            for (sum, reference) in sums.iter_mut().zip(references) {
+                let reference: [__m256i; 2] = cast(*reference);
+                for half in 0..2 {
+                    let index =
+                        _mm256_min_epu8(_mm256_sub_epi8(shifted[half], reference[half]), limits[half]);
+                    *sum = _mm256_add_epi8(*sum, _mm256_shuffle_epi8(costs, index));
+                }
+                *sum = _mm256_sad_epu8(*sum, zero);
+            }
+            let [a, b, c, d, e, f, g, h] = sums;
+            let first = _mm256_packus_epi32(_mm256_packus_epi32(a, b), _mm256_packus_epi32(c, d));
+            let second = _mm256_packus_epi32(_mm256_packus_epi32(e, f), _mm256_packus_epi32(g, h));
+            let [low, high]: [__m128i; 2] = cast(_mm256_hadd_epi16(first, second));
+            let of_free_cells = _mm_set1_epi16(free_cells * i16::from(shifted_costs()[0]));
+            let mismatches = _mm_sub_epi16(_mm_add_epi16(low, high), of_free_cells);
+            let totals =
+                _mm_adds_epu16(_mm_slli_epi16::<{ LINE_CELLS.ilog2() as i32 }>(mismatches), cast(*namings));
+            _mm_cvtsi128_si32(_mm_minpos_epu16(totals)) as u16
+        }
     }
 
     #[inline(always)]

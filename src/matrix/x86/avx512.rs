@@ -5,6 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use crate::matrix::band::low_columns;
+use crate::matrix::mismatch::{AT_ONCE, DIFFERENCE_CAP, LINE_CELLS, Line, shifted_costs};
 use crate::matrix::{Band, Chunk, Cpu, Simd};
 
 /// 512-bit vectors with mask registers, and the byte instructions of Ice Lake and Zen 4.
@@ -96,6 +97,34 @@ impl Simd for Avx512 {
         for squares in patch {
             // SAFETY: `self` proves AVX-512.
             *squares = cast(unsafe { _mm512_permutexvar_epi8(cast(by_bytes), cast(*squares)) });
+        }
+    }
+
+    #[inline(always)]
+    fn least_cost(self, line: &Line, references: &[Line; AT_ONCE], namings: &[u16; AT_ONCE]) -> u16 {
+        let cells: __m512i = cast(*line);
+        let costs = cast([shifted_costs(); 4]);
+        // SAFETY: `self` proves AVX-512.
+        unsafe {
+            let zero = _mm512_setzero_si512();
+            let needed = _mm512_test_epi8_mask(cells, cells);
+            let shifted = _mm512_add_epi8(cells, cast([DIFFERENCE_CAP; 64]));
+            let mut sums = [zero; AT_ONCE];
+            for (sum, &reference) in sums.iter_mut().zip(references) {
+                let index = _mm512_min_epu8(_mm512_sub_epi8(shifted, cast(reference)), cast([15u8; 64]));
+                *sum = _mm512_sad_epu8(_mm512_maskz_shuffle_epi8(needed, costs, index), zero);
+            }
+            // The sum of eight cells fits a byte, so each quarter gets two bytes for each reference.
+            let [a, b, c, d, e, f, g, h] = sums;
+            let quarters = _mm512_packus_epi16(
+                _mm512_packus_epi32(_mm512_packus_epi32(a, b), _mm512_packus_epi32(c, d)),
+                _mm512_packus_epi32(_mm512_packus_epi32(e, f), _mm512_packus_epi32(g, h)),
+            );
+            let [low, high]: [__m256i; 2] =
+                cast(_mm512_maddubs_epi16(quarters, cast([LINE_CELLS as u8; 64])));
+            let [low, high]: [__m128i; 2] = cast(_mm256_add_epi16(low, high));
+            let totals = _mm_adds_epu16(_mm_add_epi16(low, high), cast(*namings));
+            _mm_cvtsi128_si32(_mm_minpos_epu16(totals)) as u16
         }
     }
 
