@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 
 use super::binomial::choose;
 use super::divisor::Divisor;
+use super::subsets::subsets;
 use super::{Army, MenCounts, Placement, Word};
 use crate::game::{Board, KingRun, Square, SquareSet, Variant};
 
@@ -303,12 +304,8 @@ impl ArmyIndex {
             let first = (segment - group.first_segment) * self.men_sets_per_segment.value;
             for ordinal in first..group.men_sets.min(first + self.men_sets_per_segment.value) {
                 let men = self.men_set(group, ordinal);
-                let room = self.board.all() - men;
-                let mut kings = room.iter().take(usize::from(self.army.kings)).collect();
-                for _ in 0..self.king_sets {
-                    placements.push(Placement { men, kings });
-                    kings = next_subset(kings, room);
-                }
+                let king_sets = subsets(self.board.all() - men, self.army.kings.into());
+                placements.extend(king_sets.map(|kings| Placement { men, kings }));
                 for _ in 1..self.lanes_per_men / self.king_sets {
                     placements.extend_from_within(placements.len() - self.king_sets as usize..);
                 }
@@ -316,21 +313,6 @@ impl ArmyIndex {
             placements.resize(placements.len().next_multiple_of(WORD_LANES as usize), Placement::default());
         }
         placements
-    }
-}
-
-/// The subset of `room` of the same size that follows `set` in colexicographic order.
-fn next_subset(set: SquareSet, room: SquareSet) -> SquareSet {
-    // The lowest run of members carries into the next free square; all but one of them restart at the bottom.
-    let carried = (set.0 | !room.0).wrapping_add(set.0 & set.0.wrapping_neg()) & room.0;
-    let mut run = set.0 & !carried;
-    let mut unused = room.0;
-    loop {
-        run &= run.wrapping_sub(1);
-        if run == 0 {
-            return SquareSet(carried | room.0 & !unused);
-        }
-        unused &= unused - 1;
     }
 }
 

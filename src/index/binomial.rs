@@ -22,7 +22,24 @@ static BINOMIALS: [[u64; 128]; COUNTS] = {
 
 /// The number of ways to choose `k` of `n` squares, for `k` below [`COUNTS`].
 #[inline(always)]
-pub(super) fn choose(n: usize, k: usize) -> u64 {
+pub(crate) fn choose(n: usize, k: usize) -> u64 {
     debug_assert!(n <= Square::COUNT && k < COUNTS);
     BINOMIALS[k % COUNTS][n % 128]
+}
+
+/// The low 32 bits of [`choose`] for `n` and each number after it, with 0 past the largest board.
+#[cfg(feature = "build")]
+#[inline(always)]
+pub(crate) fn choose_from(n: usize, k: usize) -> &'static [u32; Square::COUNT] {
+    static LOW_BITS: [[u32; 2 * Square::COUNT]; COUNTS] = {
+        let mut table = [[0; 2 * Square::COUNT]; COUNTS];
+        let mut entry = 0;
+        while entry < COUNTS * Square::COUNT {
+            let [k, n] = [entry / Square::COUNT, entry % Square::COUNT];
+            table[k][n] = BINOMIALS[k][n] as u32;
+            entry += 1;
+        }
+        table
+    };
+    LOW_BITS[k % COUNTS][n..].first_chunk().expect("no board has more squares")
 }

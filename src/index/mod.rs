@@ -16,6 +16,7 @@ mod placement;
 #[cfg(feature = "build")]
 mod ranker;
 mod slice_index;
+mod subsets;
 mod word;
 
 pub(crate) use army_index::ArmyIndex;
@@ -30,3 +31,8 @@ pub(crate) use placement::Placement;
 pub(crate) use ranker::Ranker;
 pub use slice_index::SliceIndex;
 pub(crate) use word::Word;
+#[cfg(feature = "build")]
+pub(crate) use {
+    binomial::{choose, choose_from},
+    subsets::subsets,
+};

@@ -156,7 +156,7 @@ impl<S: Simd> DtwSolver<'_, S> {
             let half = &mut halves[side];
             half.reset(simd, role, [moves.own, moves.foe], segments);
             end = end.max(half.schedule(simd, quiet, &self.scores[player]));
-            moves.lists.steps(segments[0], || half.ever_open_rows())
+            moves.lists.for_tile(segments[0], || half.ever_open_rows())
         });
         for ply in 0..score::DRAW {
             // Losses are even and wins odd.

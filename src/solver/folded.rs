@@ -13,7 +13,7 @@ use super::blocked::each_blocked_win;
 use super::captures::ReadyPass;
 pub(crate) use super::mirrors::most_block_lanes;
 use super::mirrors::{Fold, MIRRORS};
-use super::move_lists::{InnerManMoves, Lister, Steps};
+use super::move_lists::{InnerManMoves, Lister, Steps, TileMoves};
 use super::results::settle;
 use super::tile::{Half, Role};
 use super::values::Captures;
@@ -119,7 +119,8 @@ pub(crate) fn solve<S: Simd>(simd: S, players: &[Player]) -> Vec<Results> {
 fn attack<S: Simd>(simd: S, attacker: &Player, defender: &Player) -> (BitMatrix, BitMatrix) {
     let mut attack = attacker.half(simd, Role::Attacker, &defender.fold);
     let mut defence = defender.half(simd, Role::Defender, &attacker.fold);
-    settle(simd, [&mut attack, &mut defence], |_| attacker.steps.clone(), |_| defender.steps.clone());
+    let moves_of = |player: &Player| TileMoves::Listed(player.steps.clone());
+    settle(simd, [&mut attack, &mut defence], |_| moves_of(attacker), |_| moves_of(defender));
     attack.finish();
     defence.finish();
     let turned = |half: Half| {

@@ -1,10 +1,12 @@
 //! Listing, for each row of a segment, the rows that its quiet moves lead to.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::axis::Axis;
+use super::flights::Flights;
 use super::step::{RowSteps, Step};
 use super::values::part_of;
 use crate::game::{Color, Direction, Square};
@@ -85,6 +87,15 @@ impl Steps {
     }
 }
 
+/// The ways in which a tile can follow the steps of a segment.
+#[derive(Debug)]
+pub(super) enum TileMoves {
+    Listed(Arc<Steps>),
+    Flown(Flights),
+    /// Whichever suits the number of rows that are due.
+    Either(Arc<Steps>, Flights),
+}
+
 /// A man's move to a row that is settled before the tile is.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Exit {
@@ -119,13 +130,16 @@ impl Lister<'_> {
     pub fn steps(&self, segment: usize, needed: &[u64]) -> Steps {
         let list = |(block, needed)| with_simd!(self.kernel, simd => simd.run(#[inline(always)] || self.list_steps(segment, block, needed)));
         let blocks = needed.par_chunks(BLOCK_BANDS).enumerate().map(list).collect();
-        let kings_alone = !self.own.segment_mixes_tempos(segment) || self.inner == InnerManMoves::Exits;
         let has_all = needed.iter().all(|&rows| rows == !0);
         Steps {
             blocks,
-            are_reversible: kings_alone && has_all && !self.own.index.has_runs(),
+            are_reversible: self.steps_are_kings_alone(segment) && has_all && !self.own.index.has_runs(),
             repeats: Vec::new(),
         }
+    }
+
+    pub fn steps_are_kings_alone(&self, segment: usize) -> bool {
+        !self.own.segment_mixes_tempos(segment) || self.inner == InnerManMoves::Exits
     }
 
     /// Calls `visit` with each move of the men: its ends, the placement after it, and whether it crowns.

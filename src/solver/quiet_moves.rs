@@ -5,19 +5,23 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::axis::{Axes, Axis};
-use super::move_lists::{Exit, InnerManMoves, Lister, Lists, Steps};
+use super::flights::Flights;
+use super::move_lists::{Exit, InnerManMoves, Lister, Lists, Steps, TileMoves};
 use super::needs::{self, Rows};
 use super::values::View;
 use crate::index::{Cutter, Section, Slice};
 use crate::matrix::Kernel;
 use crate::store::TableError;
 
-/// Whether the steps of all rows are listed once. Against a foe of one small segment they are used little, and men's
-/// moves decide most rows before any is needed.
-pub(crate) fn steps_are_kept(cutter: Cutter, section: Section) -> bool {
+/// Whether the steps of all rows may be listed at once. Against a foe of one small segment they are used little, and
+/// men's moves decide most rows before any is needed.
+pub(crate) fn may_keep_steps(cutter: Cutter, section: Section) -> bool {
+    !has_small_foe(cutter, section) || section.slice.mover.men == 0
+}
+
+fn has_small_foe(cutter: Cutter, section: Section) -> bool {
     let [_, foe] = cutter.cuts(section.slice);
-    let is_small = foe.segments(section.foe_part).count() == 1 && foe.lanes(section.foe_part).count() <= 512;
-    !is_small || section.slice.mover.men == 0
+    foe.segments(section.foe_part).count() == 1 && foe.lanes(section.foe_part).count() <= 512
 }
 
 /// The quiet moves of one side of a unit.
@@ -26,7 +30,7 @@ pub(crate) struct MoveLists<'a> {
     exits: Vec<Lists<Exit>>,
     /// By [`Exit::source`]: its slice and the part of its rows, if an exit leads there.
     reached: Vec<Option<(Slice, u64)>>,
-    /// Empty unless they are [`kept`](steps_are_kept).
+    /// Empty unless they are [kept](may_keep_steps).
     steps: Vec<Arc<Steps>>,
 }
 
@@ -50,7 +54,9 @@ impl<'a> MoveLists<'a> {
             sources.zip(is_reached).map(|(source, is_reached)| is_reached.then_some(source)).collect();
 
         let mut lists = Self { lister, exits, reached, steps: Vec::new() };
-        if steps_are_kept(cutter, section) {
+        // Against so few columns, listing a row's flights takes as long as finding them many times over.
+        let is_flown = has_small_foe(cutter, section) && Flights::suit(own);
+        if may_keep_steps(cutter, section) && !is_flown {
             lists.steps =
                 (0..own.segment_count()).into_par_iter().map(|segment| lists.all_steps(segment)).collect();
         }
@@ -68,13 +74,21 @@ impl<'a> MoveLists<'a> {
         &self.exits[segment]
     }
 
-    /// The steps of `segment`, or at least of the rows that are set in `needed`.
-    pub(super) fn steps(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> Arc<Steps> {
-        self.steps.get(segment).cloned().unwrap_or_else(|| Arc::new(self.lister.steps(segment, &needed())))
+    /// How a tile follows the steps of `segment`, or at least of the rows that are set in `needed`.
+    pub(super) fn for_tile(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> TileMoves {
+        let own = self.lister.own;
+        let can_fly = Flights::suit(own) && self.lister.steps_are_kings_alone(segment);
+        match (self.steps.get(segment).cloned(), can_fly) {
+            (Some(steps), true) => TileMoves::Either(steps, Flights::new(own, segment)),
+            (Some(steps), false) => TileMoves::Listed(steps),
+            (None, true) => TileMoves::Flown(Flights::new(own, segment)),
+            (None, false) => TileMoves::Listed(Arc::new(self.lister.steps(segment, &needed()))),
+        }
     }
 
     pub(super) fn all_steps(&self, segment: usize) -> Arc<Steps> {
-        self.steps(segment, || vec![!0; self.lister.own.segment_lanes(segment).len() / 64])
+        let all_rows = || vec![!0; self.lister.own.segment_lanes(segment).len() / 64];
+        self.steps.get(segment).cloned().unwrap_or_else(|| Arc::new(self.lister.steps(segment, &all_rows())))
     }
 }
 

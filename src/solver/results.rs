@@ -3,13 +3,11 @@
 //! One side's wins and the other's losses depend only on each other, so a unit is two separate attacks, or one
 //! when both sides are the same.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
 use super::blocked::{blocked_side_wins, find_blocked};
 use super::crew::Crew;
-use super::move_lists::Steps;
+use super::move_lists::TileMoves;
 use super::quiet_moves::QuietMoves;
 use super::tile::{Half, Role, Seeds, Waves};
 use super::values::{Captures, Planes};
@@ -117,8 +115,8 @@ fn solve_tile<S: Simd>(
     settle(
         simd,
         [attack, defence],
-        |half| attacker.moves.lists.steps(segment, || half.open_rows()),
-        |half| defender.moves.lists.steps(foe_segment, || half.open_rows()),
+        |half| attacker.moves.lists.for_tile(segment, || half.open_rows()),
+        |half| defender.moves.lists.for_tile(foe_segment, || half.open_rows()),
     );
 }
 
@@ -126,8 +124,8 @@ fn solve_tile<S: Simd>(
 pub(super) fn settle<S: Simd>(
     simd: S,
     [attack, defence]: [&mut Half; 2],
-    attacker_steps: impl Fn(&Half) -> Arc<Steps>,
-    defender_steps: impl Fn(&Half) -> Arc<Steps>,
+    attacker_steps: impl Fn(&Half) -> TileMoves,
+    defender_steps: impl Fn(&Half) -> TileMoves,
 ) {
     attack.hand_over(simd, defence);
     let defences = defender_steps(defence);

@@ -2,8 +2,8 @@
 
 use crate::build::task::takes_a_ply;
 use crate::index::{Cutter, Section, Unit};
+use crate::solver::may_keep_steps;
 use crate::solver::ply::MOST_STRETCH_COLUMNS;
-use crate::solver::steps_are_kept;
 use crate::store::Metric;
 
 pub(super) fn unit_list_bytes(cutter: Cutter, unit: Unit) -> u128 {
@@ -18,7 +18,7 @@ fn list_bytes(cutter: Cutter, section: Section) -> u128 {
     let rules = cutter.variant.rules();
     let steps_per_king = if rules.flying_kings { 3 * rules.board.width() / 2 } else { 4 };
     let steps =
-        if steps_are_kept(cutter, section) { 6 * steps_per_king * usize::from(army.kings) } else { 0 };
+        if may_keep_steps(cutter, section) { 6 * steps_per_king * usize::from(army.kings) } else { 0 };
     // For the search for threats.
     let contacts =
         if takes_a_ply(cutter, section.unit().balance, Metric::Wld) { 32 + 16 * army.pieces() } else { 0 };

@@ -9,7 +9,7 @@ use super::timetable::Timetable;
 use super::waves::write_rows;
 use crate::matrix::{BitMatrix, Chunk, Grid, Simd, prefetch, trim_heap, with_width};
 use crate::solver::axis::Axis;
-use crate::solver::move_lists::Steps;
+use crate::solver::move_lists::TileMoves;
 
 /// The most words in a strip's row.
 pub(super) const STRIP_WORDS: usize = 8;
@@ -188,17 +188,13 @@ impl Half {
     }
 
     /// Finds the open cells that one step decides.
-    pub fn pull<S: Simd>(&mut self, simd: S, steps: &Steps) {
+    pub fn pull<S: Simd>(&mut self, simd: S, moves: &TileMoves) {
         let stride = self.stride;
         let defends = self.role == Role::Defender;
         let flying = self.flying_kings;
-        self.each_strip(|_, strip| {
-            with_width!(stride, W => if flying {
-                simd.run(#[inline(always)] || strip.pull::<W, true>(steps, defends));
-            } else {
-                simd.run(#[inline(always)] || strip.pull::<W, false>(steps, defends));
-            });
-        });
+        self.each_strip(
+            |_, strip| with_width!(stride, W => strip.pull::<S, W>(simd, moves, flying, defends)),
+        );
     }
 
     pub fn has_found(&self) -> bool {

@@ -7,6 +7,7 @@
 mod digits;
 mod half;
 mod ledger;
+mod pull;
 mod strip;
 mod timetable;
 mod waves;

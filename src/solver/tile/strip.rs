@@ -7,20 +7,13 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::game::SquareSet;
 use crate::matrix::{Aligned, Band, BitMatrix, Chunk, Simd, ones, prefetch, transpose_square};
-use crate::solver::move_lists::{Exit, Lists, Steps};
-use crate::solver::step::Step;
+use crate::solver::move_lists::{Exit, Lists};
 
 /// The rows of a tile lie far apart in memory, so they are asked for this many ahead.
 pub(super) const PREFETCH_ROWS: usize = 16;
 
 /// Likewise for the rows that exits lead to.
 const PREFETCH_EXITS: usize = 48;
-
-/// The kings of a large tile do not fit in the cache either.
-const PREFETCH_STEPS: usize = 4;
-
-/// Once more than this many of each 64 rows have changed, asking which costs more than it saves.
-const MANY_CHANGES_IN_A_BAND: usize = 8;
 
 /// What a side is trying to prove in a tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -183,72 +176,6 @@ impl Strip {
             self.open_rows[row / 64] |= u64::from(open.any()) << (row % 64);
             self.found_rows[row / 64] |= u64::from(found.any()) << (row % 64);
             self.due_rows[row / 64] |= u64::from(defends) << (row % 64);
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn pull<const W: usize, const FLYING: bool>(&mut self, steps: &Steps, defends: bool) {
-        self.find_due_rows(steps);
-        let lacking = if defends { Chunk::FULL } else { Chunk::ZERO };
-        let open = self.open.words_mut();
-        let found = self.found.words_mut();
-        let seen: &[Chunk<W>] = bytemuck::cast_slice(self.seen.words());
-        let empty: &[Chunk<W>] = bytemuck::cast_slice(self.empty.words());
-        for band in 0..self.open_rows.len() {
-            let due = std::mem::take(&mut self.due_rows[band]);
-            let lists = steps.of_band(band);
-            let mut closed_rows = 0;
-            let mut found_rows = 0;
-            for bit in ones(self.open_rows[band] & due) {
-                let at = (band * 64 + bit) * W;
-                let mut reach = Chunk::<W>::ZERO;
-                let mut path = Chunk::FULL;
-                for step in lists(bit) {
-                    // `seen` is 0 where a piece stands on the last square, so only a longer path needs a mask.
-                    if FLYING {
-                        path = (path | step.restart()) & empty[step.to()];
-                    }
-                    reach = reach | path & seen[step.row()];
-                    // Later rows mostly lead to later rows.
-                    prefetch(seen, step.row() + PREFETCH_STEPS, usize::from(W == 8));
-                }
-                let before = Chunk::load(open, at);
-                let new = before & (reach ^ lacking);
-                (before ^ new).store(open, at);
-                (Chunk::load(found, at) | new).store(found, at);
-                found_rows |= u64::from(new.any()) << bit;
-                closed_rows |= u64::from(!(before ^ new).any()) << bit;
-            }
-            self.open_rows[band] &= !closed_rows;
-            self.found_rows[band] |= found_rows;
-        }
-        self.changed_rows.fill(0);
-    }
-
-    /// Makes the open rows due that have a step to a changed one, and perhaps more, in the way that suits their numbers.
-    #[inline(always)]
-    fn find_due_rows(&mut self, steps: &Steps) {
-        let count = |rows: &[u64]| rows.iter().map(|rows| rows.count_ones() as usize).sum::<usize>();
-        let changes = count(&self.changed_rows);
-        if changes > self.changed_rows.len() * MANY_CHANGES_IN_A_BAND {
-            self.due_rows.fill(!0);
-        } else if steps.are_reversible && changes < count(&self.open_rows) {
-            for (band, &rows) in self.changed_rows.iter().enumerate() {
-                for step in ones(rows).flat_map(steps.of_band(band)) {
-                    self.due_rows[step.row() / 64] |= 1 << (step.row() % 64);
-                }
-            }
-            for row in steps.repeats.iter().filter(|_| changes > 0) {
-                self.due_rows[row / 64] |= 1 << (row % 64);
-            }
-        } else if changes > 0 {
-            let changed = |step: &Step| self.changed_rows[step.row() / 64] >> (step.row() % 64);
-            for (band, (due, open)) in self.due_rows.iter_mut().zip(&self.open_rows).enumerate() {
-                for bit in ones(open & !*due) {
-                    *due |=
-                        (steps.of_band(band)(bit).iter().fold(0, |any, step| any | changed(step)) & 1) << bit;
-                }
-            }
         }
     }
 

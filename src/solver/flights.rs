@@ -1,0 +1,194 @@
+//! The moves of flying kings in all rows of a segment at once, with no list of them.
+//!
+//! Take one king out of a placement, and call the other pieces its *rest*. The rows that have the same rest make a board,
+//! with a row on each square that the king can stand on. Along a diagonal it reaches the next square's row, and whatever
+//! it reaches from there. So two passes over that board serve every square, however far kings fly.
+
+use std::array::from_fn;
+
+use super::axis::Axis;
+use crate::game::{Board, Direction, Square, SquareSet};
+use crate::index::{Placement, choose, choose_from, subsets};
+use crate::matrix::Chunk;
+
+/// The words of a vector. Where rows have fewer, the boards of several rests lie side by side in it.
+const WORDS: usize = 8;
+/// The index of any square beyond the edge.
+const EDGE: usize = Square::COUNT;
+
+/// The kings' moves of one segment.
+#[derive(Debug)]
+pub(super) struct Flights {
+    board: &'static Board,
+    men_sets: Vec<SquareSet>,
+    kings: usize,
+    king_sets: usize,
+    /// By square: the next two up the board, and the next two down it.
+    neighbours: Vec<[[u8; 2]; 2]>,
+}
+
+impl Flights {
+    /// Whether the moves of the kings of `own` can be found in this way.
+    pub fn suit(own: &Axis) -> bool {
+        own.variant.rules().flying_kings && own.index.army().kings > 0 && !own.index.has_runs()
+    }
+
+    /// Those of a `segment` of an axis that they suit.
+    pub fn new(own: &Axis, segment: usize) -> Self {
+        let board = own.variant.board();
+        let king_sets = own.index.king_sets() as usize;
+        let firsts = own.placements[own.segment_lanes(segment)].iter().step_by(king_sets);
+        let ways = [[Direction::UpLeft, Direction::UpRight], [Direction::DownLeft, Direction::DownRight]];
+        let next = |from, way| board.ray(from, way).first().map_or(EDGE, |next| next.index()) as u8;
+        let neighbours = |from| ways.map(|ways| ways.map(|way| next(from, way)));
+        Self {
+            board,
+            // Padding has no king.
+            men_sets: firsts.filter(|first| !first.kings.is_empty()).map(|first| first.men).collect(),
+            kings: own.index.army().kings.into(),
+            king_sets,
+            neighbours: board.all().iter().map(neighbours).collect(),
+        }
+    }
+
+    /// Calls `visit`, which must be `#[inline(always)]`, with rows and with columns in which they have a move to a cell of
+    /// `seen`. A row comes once for each king, and perhaps again with no column. `empty` is as [`Axis::empty`].
+    #[inline(always)]
+    pub fn each_reach<const W: usize>(
+        &self,
+        seen: &[Chunk<W>],
+        empty: &[Chunk<W>],
+        mut visit: impl FnMut(usize, Chunk<W>),
+    ) {
+        let mut boards = Boards::new(&empty[..self.board.squares()]);
+        for (men_set, &men) in self.men_sets.iter().enumerate() {
+            for kings in subsets(self.board.all() - men, self.kings - 1) {
+                boards.add(Placement { men, kings }, men_set * self.king_sets, seen);
+                if boards.rests == WORDS / W {
+                    boards.empty_out(&self.neighbours, &mut visit);
+                }
+            }
+        }
+        if boards.rests > 0 {
+            boards.empty_out(&self.neighbours, &mut visit);
+        }
+    }
+}
+
+/// The boards of some rests, each with `W` words of every vector. All is by square.
+#[repr(C, align(64))]
+struct Boards<const W: usize> {
+    /// The columns that leave it empty, and those in which the rest does too.
+    empty: [Chunk<WORDS>; Square::COUNT],
+    room: [Chunk<WORDS>; Square::COUNT],
+    seen: [Chunk<WORDS>; Square::COUNT],
+    /// For each of two ways: what a king reaches that enters it.
+    onwards: [[Chunk<WORDS>; 2]; EDGE + 1],
+    reach: [Chunk<WORDS>; Square::COUNT],
+    /// By rest: the row with the king there, or 0 where the rest has a piece. What follows the last square means nothing.
+    rows: [[u32; 2 * Square::COUNT]; WORDS],
+    squares: usize,
+    rests: usize,
+}
+
+impl<const W: usize> Boards<W> {
+    #[inline(always)]
+    fn new(empty: &[Chunk<W>]) -> Self {
+        let blank = [Chunk::ZERO; Square::COUNT];
+        let mut boards = Self {
+            empty: blank,
+            room: blank,
+            seen: blank,
+            onwards: [[Chunk::ZERO; 2]; EDGE + 1],
+            reach: blank,
+            rows: [[0; 2 * Square::COUNT]; WORDS],
+            squares: empty.len(),
+            rests: 0,
+        };
+        for (repeated, empty) in boards.empty.iter_mut().zip(empty) {
+            *repeated = Chunk(from_fn(|word| empty.0[word % W]));
+        }
+        boards.room = boards.empty;
+        boards
+    }
+
+    /// The first word of the board that has this number.
+    #[inline(always)]
+    fn word_of(board: usize) -> usize {
+        board % (WORDS / W) * W
+    }
+
+    /// Adds the board of a `rest`, whose men have the rows of `seen` from `first_row` on.
+    #[inline(always)]
+    fn add(&mut self, rest: Placement, first_row: usize, seen: &[Chunk<W>]) {
+        let word = Self::word_of(self.rests);
+        let rows = &mut self.rows[self.rests];
+        list_rows(rest, first_row as u64, rows);
+        for piece in rest.pieces() {
+            rows[piece.index()] = 0;
+            Chunk::<W>::ZERO.store(&mut self.room[piece.index()].0, word);
+        }
+        for (cells, &row) in self.seen.iter_mut().zip(&rows[..self.squares]) {
+            seen[row as usize].store(&mut cells.0, word);
+        }
+        self.rests += 1;
+    }
+
+    /// Gives `visit` what the king reaches from each square of each board, and starts afresh.
+    #[inline(always)]
+    fn empty_out(&mut self, neighbours: &[[[u8; 2]; 2]], visit: &mut impl FnMut(usize, Chunk<W>)) {
+        for (square, &[above, _]) in neighbours.iter().enumerate() {
+            self.reach[square] = self.fly(square, above);
+        }
+        for (square, &[_, below]) in neighbours.iter().enumerate().rev() {
+            let downwards = self.fly(square, below);
+            self.reach[square] = self.room[square] & (self.reach[square] | downwards);
+            self.room[square] = self.empty[square];
+        }
+        for (board, rows) in self.rows[..self.rests].iter().enumerate() {
+            for (&row, reach) in rows[..self.squares].iter().zip(&self.reach) {
+                visit(row as usize, Chunk::load(&reach.0, Self::word_of(board)));
+            }
+        }
+        self.rests = 0;
+    }
+
+    /// What a king on `square` reaches by way of two neighbours, whose turn has come before.
+    #[inline(always)]
+    fn fly(&mut self, square: usize, [left, right]: [u8; 2]) -> Chunk<WORDS> {
+        let by_left = self.onwards[usize::from(left)][0];
+        let by_right = self.onwards[usize::from(right)][1];
+        let room = self.room[square];
+        let seen = self.seen[square];
+        self.onwards[square] = [room & (seen | by_left), room & (seen | by_right)];
+        by_left | by_right
+    }
+}
+
+/// Sets `rows`, by each square that `rest` leaves, to `first_row` plus the rank of its kings with one more there.
+#[inline(always)]
+fn list_rows(rest: Placement, first_row: u64, rows: &mut [u32; 2 * Square::COUNT]) {
+    // Each piece starts a new run of ranks. Writing a whole board's length each time takes no branch.
+    let mut write_from = |square: usize, others: u64, shares: &[u32; Square::COUNT]| {
+        for (row, share) in rows[square..][..Square::COUNT].iter_mut().zip(shares) {
+            *row = share.wrapping_add(others as u32);
+        }
+    };
+    let slot = |square: Square| square.index() - (rest.men & SquareSet::first(square.index())).len();
+    let shares = rest.kings.iter().enumerate().map(|(below, king)| choose(slot(king), below + 2));
+    let mut others = first_row + shares.sum::<u64>();
+    write_from(0, others, choose_from(0, 1));
+    let mut men = 0;
+    let mut kings = 0;
+    for piece in rest.pieces() {
+        if rest.men.contains(piece) {
+            men += 1;
+        } else {
+            // This king comes before the added one from here on.
+            kings += 1;
+            others += choose(piece.index() - men, kings);
+            others -= choose(piece.index() - men, kings + 1);
+        }
+        write_from(piece.index() + 1, others, choose_from(piece.index() + 1 - men, kings + 1));
+    }
+}
