@@ -113,7 +113,12 @@ impl Sections {
         let mut replies = self.stored_numbers(replies)?;
         let [_, capturing] = quiet_and_capturing(simd, axes.foe, axes.own);
         let groups = replies.groups_mut().par_iter_mut().zip(capturing.words()).with_min_len(BATCH);
-        groups.for_each(|(plies, &capturing)| simd.assign(plies, capturing, 1));
+        groups.for_each(|(plies, &capturing)| {
+            simd.run(
+                #[inline(always)]
+                || simd.assign(plies, capturing, 1),
+            );
+        });
         let turned = replies.transposed(simd);
         drop(replies);
         ply::dtc(simd, axes, result, &turned, |next| self.planes(next, metric.of_results()))

@@ -65,12 +65,12 @@ impl Flights {
             for kings in subsets(self.board.all() - men, self.kings - 1) {
                 boards.add(Placement { men, kings }, men_set * self.king_sets, seen);
                 if boards.rests == WORDS / W {
-                    boards.empty_out(&self.neighbours, &mut visit);
+                    boards.finish(&self.neighbours, &mut visit);
                 }
             }
         }
         if boards.rests > 0 {
-            boards.empty_out(&self.neighbours, &mut visit);
+            boards.finish(&self.neighbours, &mut visit);
         }
     }
 }
@@ -136,7 +136,7 @@ impl<const W: usize> Boards<W> {
 
     /// Gives `visit` what the king reaches from each square of each board, and starts afresh.
     #[inline(always)]
-    fn empty_out(&mut self, neighbours: &[[[u8; 2]; 2]], visit: &mut impl FnMut(usize, Chunk<W>)) {
+    fn finish(&mut self, neighbours: &[[[u8; 2]; 2]], visit: &mut impl FnMut(usize, Chunk<W>)) {
         for (square, &[above, _]) in neighbours.iter().enumerate() {
             self.reach[square] = self.fly(square, above);
         }
@@ -190,5 +190,54 @@ fn list_rows(rest: Placement, first_row: u64, rows: &mut [u32; 2 * Square::COUNT
             others -= choose(piece.index() - men, kings + 1);
         }
         write_from(piece.index() + 1, others, choose_from(piece.index() + 1 - men, kings + 1));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Variant;
+    use crate::index::{Army, ArmyIndex};
+    use crate::matrix::Kernel;
+    use crate::solver::move_lists::{InnerManMoves, Lister};
+
+    fn assert_agree<const W: usize>(own: &Axis, random: &mut fastrand::Rng) {
+        let rows = own.segment_lanes(0).len();
+        let mut draw = || Chunk::<W>(from_fn(|_| random.u64(..)));
+        let seen: Vec<_> = (0..rows).map(|_| draw() & draw() & draw() & draw()).collect();
+        let empty: Vec<_> = (0..Square::COUNT).map(|_| draw() | draw()).collect();
+        let mut flown = vec![Chunk::ZERO; rows];
+        Flights::new(own, 0).each_reach(&seen, &empty, |row, reach| flown[row] = flown[row] | reach);
+
+        let lister = Lister { kernel: Kernel::from_env().unwrap(), own, inner: InnerManMoves::Exits };
+        let steps = lister.steps(0, &vec![!0; rows / 64]);
+        for (row, (flown, placement)) in flown.into_iter().zip(&own.placements).enumerate() {
+            let mut listed = Chunk::ZERO;
+            let mut path = Chunk::FULL;
+            for step in steps.of_band(row / 64)(row % 64) {
+                path = (path | step.restart()) & empty[step.to()];
+                listed = listed | path & seen[step.row()];
+            }
+            // Where a king's own square is taken, the cell is no position.
+            let legal = placement.kings.iter().fold(Chunk::FULL, |legal, king| legal & empty[king.index()]);
+            assert_eq!(flown & legal, listed & legal, "{placement:?}");
+        }
+    }
+
+    #[test]
+    fn flights_reach_what_the_listed_steps_do() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for variant in [Variant::Russian, Variant::Spanish, Variant::International, Variant::Canadian] {
+            for (men, kings) in [(0, 1), (3, 1), (0, 2), (2, 2), (0, 3), (1, 3)] {
+                let army = Army { men, kings };
+                let segments = ArmyIndex::of(variant, army).segments();
+                for segment in [0, random.u64(..segments), segments - 1] {
+                    let own = Axis::new(variant, army, segment..segment + 1);
+                    assert_agree::<1>(&own, &mut random);
+                    assert_agree::<2>(&own, &mut random);
+                    assert_agree::<8>(&own, &mut random);
+                }
+            }
+        }
     }
 }

@@ -91,8 +91,13 @@ impl<S: Simd> Conversion<'_, S> {
         let simd = self.simd;
         numbers.groups_mut().par_iter_mut().zip(decisive.words()).with_min_len(1 << 10).for_each(
             |(lanes, decisive)| {
-                lanes.iter_mut().for_each(|lane| *lane = lane.wrapping_add(1));
-                simd.assign(lanes, !decisive, 0);
+                simd.run(
+                    #[inline(always)]
+                    || {
+                        lanes.iter_mut().for_each(|lane| *lane = lane.wrapping_add(1));
+                        simd.assign(lanes, !decisive, 0);
+                    },
+                );
             },
         );
         numbers
