@@ -11,10 +11,10 @@ const INDICES: usize = 128;
 /// All armies share these, which keeps them in the processor's cache.
 #[derive(Debug)]
 pub(crate) struct MenCounts {
-    /// A row for each tempo and each number of men: see [`MenCounts::below`].
+    /// A list for each tempo and each number of men: see [`MenCounts::below`].
     counts: Box<[u64]>,
-    row_length: usize,
-    /// By the index of a square: how much further on in `counts` the row lies with a man there. The upper half has what
+    list_length: usize,
+    /// By the index of a square: how much further on in `counts` the list lies with a man there. The upper half has what
     /// that man adds to the tempo.
     steps: [u64; INDICES],
 }
@@ -27,10 +27,10 @@ impl MenCounts {
     }
 
     fn new(board: &Board) -> Self {
-        let row_length = board.squares() + 1;
+        let list_length = board.squares() + 1;
         let tempos = (MAX_PIECES - 1) * (board.width() - 1) + 1;
-        let counts = vec![0; tempos * MAX_PIECES * row_length].into();
-        let mut all = Self { counts, row_length, steps: [0; INDICES] };
+        let counts = vec![0; tempos * MAX_PIECES * list_length].into();
+        let mut all = Self { counts, list_length, steps: [0; INDICES] };
         for square in board.all() {
             let row = board.row(square);
             all.steps[square.index()] = (row as u64) << u32::BITS | all.start(1, row) as u64;
@@ -40,7 +40,7 @@ impl MenCounts {
     }
 
     fn count(&mut self, board: &Board) {
-        self.counts[..self.row_length].fill(1);
+        self.counts[..self.list_length].fill(1);
         for men in 1..MAX_PIECES {
             for tempo in men..=men * (board.width() - 1) {
                 for top in board.all() - board.top_row() {
@@ -54,12 +54,12 @@ impl MenCounts {
     }
 
     fn start(&self, men: usize, tempo: usize) -> usize {
-        (tempo * MAX_PIECES + men) * self.row_length
+        (tempo * MAX_PIECES + men) * self.list_length
     }
 
     /// By square index: the number of sets of so many `men` with this `tempo` that use only lower squares.
     pub(super) fn below(&self, men: usize, tempo: usize) -> &[u64] {
-        &self.counts[self.start(men, tempo)..][..self.row_length]
+        &self.counts[self.start(men, tempo)..][..self.list_length]
     }
 
     /// The tempo of the men on the squares with these ascending `indices`, and their rank among the sets that have it.

@@ -2,9 +2,11 @@
 //! of every pair.
 
 pub(super) const LINE_CELLS: usize = 64;
+
 /// A row or a column. A byte is one more than its cell's value, up to 255, or 0 if the cell is free.
 pub(crate) type Line = [u8; LINE_CELLS];
 
+/// The references that are compared with a line together.
 pub(crate) const AT_ONCE: usize = 8;
 /// The cost of a cell that differs from its reference, before the difference is added.
 const MISS_COST: u8 = 3;

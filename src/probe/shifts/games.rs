@@ -85,22 +85,22 @@ impl<G: Game> Deref for Shifts<G> {
 macro_rules! with_shifts {
     ($geometry:expr, $cpu:expr, $shifts:ident => $body:expr) => {{
         use $crate::game::Variant;
-        use $crate::probe::shifts::{Any, Fixed, Shifts};
+        use $crate::probe::shifts as games;
         match ($geometry.variant, $cpu.if_usual()) {
             (Variant::English, Some(usual)) => {
-                let $shifts = Shifts(Fixed::<{ Variant::English as usize }>(usual));
+                let $shifts = games::Shifts(games::Fixed::<{ Variant::English as usize }>(usual));
                 $body
             }
             (Variant::International, Some(usual)) => {
-                let $shifts = Shifts(Fixed::<{ Variant::International as usize }>(usual));
+                let $shifts = games::Shifts(games::Fixed::<{ Variant::International as usize }>(usual));
                 $body
             }
             _ if $geometry.fits_64_bits() => {
-                let $shifts = Shifts(Any::<u64>::new($geometry, $cpu));
+                let $shifts = games::Shifts(games::Any::<u64>::new($geometry, $cpu));
                 $body
             }
             _ => {
-                let $shifts = Shifts(Any::<u128>::new($geometry, $cpu));
+                let $shifts = games::Shifts(games::Any::<u128>::new($geometry, $cpu));
                 $body
             }
         }

@@ -53,7 +53,7 @@ impl Strip {
         self.changed_rows.fill(0);
     }
 
-    /// Leaves just those open rows due that a change may have decided or that were due, and counts them.
+    /// Makes the rows due that a change may have decided, drops those that are not open, and counts the rest.
     #[inline(always)]
     fn settle_due_rows(&mut self, moves: &TileMoves) -> usize {
         match moves {
