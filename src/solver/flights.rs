@@ -8,7 +8,7 @@ use std::array::from_fn;
 
 use super::axis::Axis;
 use crate::game::{Board, Direction, Square, SquareSet};
-use crate::index::{Placement, choose, choose_from, subsets};
+use crate::index::{Placement, Word, choose, choose_from, subsets};
 use crate::matrix::Chunk;
 
 /// The words of a vector. Where rows have fewer, the boards of several rests lie side by side in it.
@@ -174,7 +174,7 @@ fn list_rows(rest: Placement, first_row: u64, rows: &mut [u32; 2 * Square::COUNT
             *row = share.wrapping_add(others as u32);
         }
     };
-    let slot = |square: Square| square.index() - (rest.men & SquareSet::first(square.index())).len();
+    let slot = |square: Square| square.index() - rest.men.0.count_below(square.index());
     let shares = rest.kings.iter().enumerate().map(|(below, king)| choose(slot(king), below + 2));
     let mut others = first_row + shares.sum::<u64>();
     write_from(0, others, choose_from(0, 1));

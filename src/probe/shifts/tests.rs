@@ -49,6 +49,9 @@ fn shifts_find_the_moves_that_the_plain_generator_does() {
         let geometry = &Geometry::new(variant);
         for position in (0..20_000).filter_map(|_| random_position(variant, &mut random)) {
             assert_agrees(Shifts(Any::<u128>::new(geometry, Cpu::PORTABLE)), &position);
+            if geometry.fits_64_bits() {
+                assert_agrees(Shifts(Any::<u64>::new(geometry, Cpu::PORTABLE)), &position);
+            }
             with_shifts!(geometry, Cpu::detect(), shifts => assert_agrees(shifts, &position));
         }
     }
