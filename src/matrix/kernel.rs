@@ -72,11 +72,15 @@ impl Kernel {
         sound.chain([Self(Choice::Portable(Portable))])
     }
 
+    pub(crate) fn fastest() -> Self {
+        Self::available().next().unwrap_or(Self(Choice::Portable(Portable)))
+    }
+
     /// The kernel that `CROWNHEAD_KERNEL` names, or else the fastest.
     pub fn from_env() -> Result<Self, KernelError> {
         match std::env::var_os(VARIABLE).filter(|name| !name.is_empty()) {
             Some(name) => name.to_string_lossy().parse(),
-            None => Ok(Self::available().next().unwrap_or(Self(Choice::Portable(Portable)))),
+            None => Ok(Self::fastest()),
         }
     }
 

@@ -12,6 +12,8 @@ mod chunk;
 #[cfg(feature = "build")]
 mod kernel;
 #[cfg(feature = "build")]
+mod lists;
+#[cfg(feature = "build")]
 mod matrices;
 #[cfg(test)]
 pub(crate) mod metering;
@@ -40,6 +42,7 @@ pub(crate) use {
     band::Band,
     chunk::{Aligned, Chunk, ones, with_width},
     kernel::{Choice, with_simd},
+    lists::Lists,
     matrices::{BitMatrix, Grid, Pick},
     pages::{Recycling, trim_heap},
     simd::{Portable, Simd},

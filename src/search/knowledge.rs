@@ -126,6 +126,27 @@ impl Knowledge {
         }
     }
 
+    /// Whether a fortress can be built for `question`.
+    pub fn can_fortify(&self, question: Question) -> bool {
+        matches!(&self.findings, Findings::English(memory) if memory.can_fortify(&question.position))
+    }
+
+    /// Builds a fortress for `question` that is worth about so many `nodes`, if it can. Gives what [`Knowledge::search`] does.
+    pub fn fortify(
+        &self,
+        question: Question,
+        nodes: u64,
+        stop: &AtomicBool,
+    ) -> Result<(ProofNumbers, u64), TableError> {
+        let taken = match &self.findings {
+            Findings::English(memory) => {
+                memory.fortify(self.horizon(), (&question.position, question.attacker), nodes, stop)?
+            }
+            Findings::Other { .. } => 0,
+        };
+        Ok((self.assess(question)?, taken))
+    }
+
     /// Searches until `question` is settled, for about `nodes`, or until `stop` is set. Gives its numbers, and the nodes
     /// that it took.
     pub fn search(

@@ -3,7 +3,8 @@
 //! A value is two questions: can White force a win, and can Black? A proof-number search (`prover`) finds wins, and
 //! exchanges that draw. A second search (`safety`) finds a set of positions that the defender never has to leave, which
 //! is how a draw by endless play is proved. Neither stores a fact that depends on the path to a position. Both run on
-//! a `terrain`: that of `english`, or else the `oracle` of every other game.
+//! a `terrain`: that of `english`, or else the `oracle` of every other game. With few pieces, `english` can also prove a
+//! draw in bit matrices, as a fortress.
 
 mod annotate;
 mod bounds;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::heuristic::Weighting;
 use super::knowledge::{Knowledge, Question, Search};
+use super::proof_numbers::ProofNumbers;
 use super::shares::{Job, Method, Shares};
 use crate::store::TableError;
 
@@ -34,6 +35,12 @@ impl Budget {
         self.is_repeatable || self.time_left().is_none_or(|left| left >= self.began.elapsed() / 2)
     }
 
+    /// About the nodes that each of so many `threads` can still do before the deadline.
+    fn nodes_in_time(&self, threads: usize) -> u64 {
+        let Some(left) = self.time_left().filter(|_| !self.is_repeatable) else { return u64::MAX };
+        (self.nodes as f64 / threads as f64 * left.div_duration_f64(self.began.elapsed())) as u64
+    }
+
     fn is_spent(&self) -> bool {
         self.nodes >= self.last_node || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
@@ -49,8 +56,9 @@ struct State {
 }
 
 impl State {
-    fn next_job(&mut self) -> Option<Job> {
-        self.shares.next_job(&self.answers, self.budget.last_node.saturating_sub(self.budget.nodes))
+    fn next_job(&mut self, threads: usize) -> Option<Job> {
+        let most_nodes = self.budget.last_node.saturating_sub(self.budget.nodes);
+        self.shares.next_job(&self.answers, most_nodes, self.budget.nodes_in_time(threads))
     }
 }
 
@@ -74,7 +82,10 @@ impl Scheduler<'_> {
     ) -> Result<Vec<Option<bool>>, TableError> {
         let mut state = State {
             answers: Vec::new(),
-            shares: Shares::new(self.knowledge.tables.variant(), questions.len()),
+            shares: Shares::new(
+                self.knowledge.tables.variant(),
+                questions.iter().map(|&question| self.knowledge.can_fortify(question)),
+            ),
             budget: *budget,
             failure: None,
             is_over: false,
@@ -156,17 +167,11 @@ impl Workers<'_> {
         let mut state = self.state();
         while !state.is_over
             && !is_done(&state)
-            && let Some(job) = state.next_job()
+            && let Some(job) = state.next_job(self.scheduler.threads)
         {
             let may_grow = state.budget.lets_memory_grow();
             drop(state);
-            if may_grow {
-                self.scheduler.knowledge.expect(job.nodes, self.scheduler.threads);
-            }
-            let question = self.questions[job.question];
-            let stop = &self.stops[job.question];
-            let found =
-                self.scheduler.knowledge.search(question, self.search_of(job.method), job.nodes, stop);
+            let found = self.run(&job, may_grow);
             state = self.state();
             let (numbers, nodes) = match found {
                 Ok(found) => found,
@@ -176,22 +181,30 @@ impl Workers<'_> {
                 }
             };
             state.budget.nodes += nodes;
-            let is_attacking = question.is_attackers_turn();
+            let is_attacking = self.questions[job.question].is_attackers_turn();
             if let Some(wins) = numbers.attacker_wins(is_attacking) {
                 state.answers[job.question] = Some(wins);
-                stop.store(true, Ordering::Relaxed);
-            } else {
-                state.shares.end_job(&job, if is_attacking { numbers.proof } else { numbers.disproof });
+                self.stops[job.question].store(true, Ordering::Relaxed);
             }
+            let of_attacker = numbers.earlier(u16::from(!is_attacking));
+            state.shares.end_job(&job, [of_attacker.proof, of_attacker.disproof]);
         }
     }
 
-    fn search_of(&self, method: Method) -> Search {
-        let Scheduler { graph_bytes, threads, .. } = *self.scheduler;
-        match method {
+    /// The numbers of the job's question, and the nodes that it took.
+    fn run(&self, job: &Job, lets_memory_grow: bool) -> Result<(ProofNumbers, u64), TableError> {
+        let Scheduler { knowledge, graph_bytes, threads } = *self.scheduler;
+        let question = self.questions[job.question];
+        let stop = &self.stops[job.question];
+        let search = match job.method {
             Method::Shots => Search::Proof(Weighting::Shots),
             Method::Endings => Search::Proof(Weighting::Endings),
             Method::Safety => Search::Safety(graph_bytes / threads.min(self.questions.len())),
+            Method::Fortress => return knowledge.fortify(question, job.nodes, stop),
+        };
+        if lets_memory_grow {
+            knowledge.expect(job.nodes, threads);
         }
+        knowledge.search(question, search, job.nodes, stop)
     }
 }

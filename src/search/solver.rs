@@ -16,7 +16,7 @@ use crate::store::TableError;
 
 /// Where the line of a draw is cut off.
 const DRAWN_PLIES: usize = 40;
-/// The safety searches' graphs have the memory divided by this. The transposition table has the rest.
+/// The safety searches' graphs have the memory divided by this. The transposition table and any fortresses have the rest.
 const GRAPH_DIVISOR: usize = 6;
 /// [`OtherMoves::Brief`] has at least the limit divided by this.
 const BRIEF_DIVISOR: u32 = 10;

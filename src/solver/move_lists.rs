@@ -11,39 +11,10 @@ use super::step::{RowSteps, Step};
 use super::values::part_of;
 use crate::game::{Color, Direction, Square};
 use crate::index::{ArmyIndex, Crownings, Placement, Ranker};
-use crate::matrix::{Kernel, Simd, ones, with_simd};
+use crate::matrix::{Kernel, Lists, Simd, ones, with_simd};
 
 /// Steps are listed for so many bands of 64 rows at a time, which lets threads share a large segment.
 const BLOCK_BANDS: usize = 64;
-
-/// A list for each row of a segment.
-#[derive(Debug)]
-pub(super) struct Lists<T> {
-    starts: Vec<u32>,
-    items: Vec<T>,
-}
-
-impl<T> Lists<T> {
-    fn new(rows: usize, items: usize) -> Self {
-        let mut starts = Vec::with_capacity(rows + 1);
-        starts.push(0);
-        Self { starts, items: Vec::with_capacity(items) }
-    }
-
-    #[inline(always)]
-    fn end_row(&mut self) {
-        self.starts.push(self.items.len() as u32);
-    }
-
-    pub fn all(&self) -> &[T] {
-        &self.items
-    }
-
-    #[inline(always)]
-    pub fn of(&self, row: usize) -> &[T] {
-        &self.items[self.starts[row] as usize..self.starts[row + 1] as usize]
-    }
-}
 
 /// The steps of the rows of a segment.
 #[derive(Debug)]

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use super::axis::{Axes, Axis};
 use super::flights::Flights;
-use super::move_lists::{Exit, InnerManMoves, Lister, Lists, Steps, TileMoves};
+use super::move_lists::{Exit, InnerManMoves, Lister, Steps, TileMoves};
 use super::needs::{self, Rows};
 use super::values::View;
 use crate::index::{Cutter, Section, Slice};
-use crate::matrix::Kernel;
+use crate::matrix::{Kernel, Lists};
 use crate::store::TableError;
 
 /// Whether the steps of all rows may be listed at once. Against a foe of one small segment they are used little, and
@@ -49,7 +49,7 @@ impl<'a> MoveLists<'a> {
             .flatten()
             .flat_map(|window| window.foe_parts.clone().map(|part| (window.slice, part)));
         let mut is_reached = vec![false; sources.clone().count()];
-        exits.iter().flat_map(Lists::all).for_each(|exit| is_reached[exit.source as usize] = true);
+        exits.iter().flat_map(|lists| &lists.items).for_each(|exit| is_reached[exit.source as usize] = true);
         let reached =
             sources.zip(is_reached).map(|(source, is_reached)| is_reached.then_some(source)).collect();
 

@@ -36,6 +36,21 @@ fn endless_play_is_a_proved_draw() {
 }
 
 #[test]
+fn a_draw_with_free_kings_is_proved_by_a_fortress() {
+    let tables = build(Variant::English, 6, &[]);
+    // English 8 has these as draws. The prover alone leaves each open after a million positions.
+    for fen in ["B:WK2,K19,K21,K24:BK5,10,K30,K32", "B:WK2,5,9,K29:BK11,K18,K32"] {
+        let start = position(Variant::English, fen);
+        let solve = || solver(&tables, Variant::English).solve(&start, Limits::nodes(800_000)).unwrap();
+        let solution = solve();
+        assert_eq!(solution.bounds.exact(), Some(Outcome::Draw), "{fen}");
+        assert_eq!(solution.moves[0], (solution.line[0], solution.bounds));
+        let again = solve();
+        assert_eq!((again.line, again.nodes), (solution.line, solution.nodes));
+    }
+}
+
+#[test]
 fn a_win_is_found_among_repetitions() {
     // The lone king shuttles in the double corner until it is driven out.
     assert_eq!(

@@ -15,7 +15,7 @@ const DOUBT_WEIGHT: f32 = 0.3;
 
 #[inline(always)]
 pub(super) fn estimate(board: &Board, outputs: &Outputs) -> ProofNumbers {
-    let goal = if board.is_defending() { Claim::DoesNotLose } else { Claim::Wins };
+    let goal = Claim::goal(board);
     ProofNumbers::open(work(outputs, goal), work(outputs, goal.denial()))
 }
 

@@ -113,7 +113,11 @@ fn safe_steps(board: &Board) -> u32 {
     let foe = board.passed();
     let open = board.empty() & !foe.attacked();
     // A piece that moves leaves room for a jump straight back at it.
-    WAYS.iter().map(|&way| (board.reach(way) & open & !foe.reach(3 - way)).count_ones()).sum()
+    let mut steps = 0;
+    for way in WAYS {
+        steps += (board.reach(way) & open & !foe.reach(3 - way)).count_ones();
+    }
+    steps
 }
 
 /// About how many steps offer a piece whose taker can be taken in its turn.

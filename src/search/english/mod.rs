@@ -6,6 +6,7 @@
 mod board;
 mod estimate;
 mod features;
+mod fortress;
 mod gaps;
 mod history;
 mod memory;

@@ -29,6 +29,12 @@ pub(super) enum Claim {
 }
 
 impl Claim {
+    /// That which the side to move needs in order to succeed.
+    #[inline(always)]
+    pub fn goal(board: &Board) -> Self {
+        if board.is_defending() { Self::DoesNotLose } else { Self::Wins }
+    }
+
     /// That which is true just if this one is not.
     #[inline(always)]
     pub fn denial(self) -> Self {

@@ -1,9 +1,12 @@
-//! What can be said of a board without searching it: by the tables, by earlier searches, by its captures, or by the network.
+//! What can be said of a board without searching it: by the tables, by earlier searches, by a fortress, by its captures, or by the network.
+
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::board::Board;
 use super::estimate::estimate;
+use super::fortress::Fortress;
 use super::gaps::Gaps;
 use super::history::History;
 use super::network::Network;
@@ -26,6 +29,7 @@ pub(in crate::search) struct BoardOracle<'a> {
     pub horizon: Horizon<'a>,
     pub gaps: &'a Gaps,
     pub table: &'a BoardTable,
+    pub fortresses: &'a [Option<Arc<Fortress>>],
     pub history: &'a History,
     pub visitors: &'a Visitors,
     pub cpu: Cpu,
@@ -91,13 +95,21 @@ impl<'a> BoardOracle<'a> {
         Ok(ProofNumbers::before(replies))
     }
 
-    /// The numbers of `board` by the tables, or else by the network.
+    #[inline(always)]
+    fn is_in_a_fortress(&self, board: &Board) -> bool {
+        self.fortresses.iter().flatten().any(|fortress| fortress.holds(board))
+    }
+
+    /// The numbers of `board` by the tables or a fortress, or else by the network.
     #[inline(always)]
     fn leaf(&self, board: &Board) -> Result<ProofNumbers, TableError> {
         if self.gaps.is_closed(board)
             && let Some(known) = self.horizon.settle(&board.position(), !board.is_defending())?
         {
             return Ok(known);
+        }
+        if !board.is_defending() && self.is_in_a_fortress(board) {
+            return Ok(ProofNumbers::settled(false, 0));
         }
         let mut numbers = estimate(board, &Network::trained().outputs(board, self.gaps));
         if numbers.disproof < numbers.proof {
@@ -176,6 +188,10 @@ impl Terrain for BoardOracle<'_> {
     }
 
     fn push_replies(&self, board: &Board, replies: &mut Vec<Reply<Board>>) -> Result<(), TableError> {
+        // Its estimate may be older than the fortress. With no reply to try, the attacker fails.
+        if !board.is_defending() && self.is_in_a_fortress(board) {
+            return Ok(());
+        }
         self.cpu.run(
             #[inline(always)]
             || self.gather(board, replies),
@@ -183,6 +199,9 @@ impl Terrain for BoardOracle<'_> {
     }
 
     fn assess(&self, board: &Board) -> Result<ProofNumbers, TableError> {
+        if self.is_in_a_fortress(board) {
+            return Ok(ProofNumbers::settled(board.is_defending(), 0));
+        }
         self.assess_end(&self.end_of(board), &mut { CAPTURE_POSITIONS })
     }
 

@@ -6,8 +6,8 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use crate::game::SquareSet;
-use crate::matrix::{Aligned, Band, BitMatrix, Chunk, Simd, ones, prefetch, transpose_square};
-use crate::solver::move_lists::{Exit, Lists};
+use crate::matrix::{Aligned, Band, BitMatrix, Chunk, Lists, Simd, ones, prefetch, transpose_square};
+use crate::solver::move_lists::Exit;
 
 /// The rows of a tile lie far apart in memory, so they are asked for this many ahead.
 pub(super) const PREFETCH_ROWS: usize = 16;
@@ -123,7 +123,7 @@ impl Strip {
         let first = rows.start * seeds.quiet.width() + first_word + start;
         let quiet = &seeds.quiet.padded()[first..];
         let decided = &seeds.decided.padded()[first..];
-        let mut later_exits = seeds.exits.all().get(PREFETCH_EXITS..).unwrap_or_default().iter();
+        let mut later_exits = seeds.exits.items.get(PREFETCH_EXITS..).unwrap_or_default().iter();
         let open = self.open.words_mut();
         let found = self.found.words_mut();
         for band in 0..rows.len() / 64 {
