@@ -15,7 +15,7 @@ use crate::search::english::gaps::Gaps;
 use crate::search::horizon::Horizon;
 use crate::store::TableError;
 
-/// Of each side. With a fifth, the attacker has about a million placements, and even the smallest fortress takes gigabytes.
+/// Of each side. A fifth would give the attacker about ten times as many placements.
 pub(in crate::search::english) const MOST_PIECES: usize = 4;
 /// Less than this is too little for any fortress of seven pieces or eight.
 pub(in crate::search::english) const LEAST_BYTES: usize = 64 << 20;

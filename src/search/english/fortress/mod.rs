@@ -3,6 +3,9 @@
 //! Those are the rows of a bit matrix, and every placement that the attacker can reach is a column. To leave the rows
 //! counts as a loss. So the defender holds in the real game wherever it holds in this one, however the rows were chosen.
 //! Captures lead to smaller endings, which are solved in the same way. No table has a part in the proof.
+//!
+//! The solver of tables cannot serve, since its captures need every placement of both sides in the index's order. So this
+//! repeats the rules, and tests hold it to the tables and to the plain move generator.
 
 mod axis;
 mod builder;
