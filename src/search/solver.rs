@@ -108,7 +108,7 @@ pub struct Solution {
     pub line: Vec<Move>,
     /// Every legal move with what its player gets: the line's first, and then the best first.
     pub moves: Vec<(Move, Bounds)>,
-    /// The positions expanded.
+    /// The positions expanded. A proof in bit matrices counts as those that would take as long.
     pub nodes: u64,
     /// The time taken.
     pub elapsed: Duration,
