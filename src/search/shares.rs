@@ -142,3 +142,33 @@ impl Shares {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The nodes of the fortresses among the first jobs of one thread, if the prover's `numbers` never change.
+    fn fortresses(numbers: [f32; 2], in_time: u64) -> Vec<u64> {
+        let mut shares = Shares::new(Variant::English, [true].into_iter());
+        let mut run = |_| {
+            let job = shares.next_job(&[None], u64::MAX, in_time).unwrap();
+            shares.end_job(&job, numbers);
+            (job.method == Method::Fortress).then_some(job.nodes)
+        };
+        (0..55).filter_map(&mut run).collect()
+    }
+
+    #[test]
+    fn fortresses_grow_as_far_as_there_is_time_and_wait_if_a_win_seems_near() {
+        assert_eq!(fortresses([1.0, 1.0], u64::MAX), [FIRST_FORTRESS, FORTRESS_GROWTH * FIRST_FORTRESS]);
+        assert_eq!(fortresses([1.0, 1.0], 100_000), [100_000]);
+        assert!(fortresses([1.0, 1000.0], u64::MAX).is_empty());
+    }
+
+    #[test]
+    fn only_one_fortress_is_built_at_a_time() {
+        let mut shares = Shares::new(Variant::English, [true, true].into_iter());
+        let jobs = (0..200).map(|_| shares.next_job(&[None, None], u64::MAX, u64::MAX).unwrap());
+        assert_eq!(jobs.filter(|job| job.method == Method::Fortress).count(), 1);
+    }
+}

@@ -14,6 +14,9 @@ const SEGMENT_LANES: usize = 4 * STRIP;
 /// There is at most one for each tempo of up to four men, each with one to seven rows to go.
 const MOST_SEGMENTS: usize = 1 + 7 + 13 + 19 + 25;
 
+/// A little more than the mean.
+const STEPS_A_PIECE: usize = 3;
+
 /// About the memory that an axis takes for each lane.
 pub(super) const LANE_BYTES: usize = 200;
 
@@ -42,7 +45,8 @@ impl Axis {
         let (placements, segments) = in_segments(&placements, role);
         let mut lanes = Numbering::with_capacity_and_hasher(placements.len(), Default::default());
         lanes.extend(placements.iter().copied().zip(0..).filter(|(placement, _)| placement.pieces != 0));
-        let mut steps = Lists::new(placements.len(), 0);
+        let mut steps =
+            Lists::new(placements.len(), placements.len() * placements[0].count() * STEPS_A_PIECE);
         for placement in &placements {
             for next in placement.stepped(role) {
                 steps.items.extend(lanes.get(&next));

@@ -5,7 +5,7 @@
 
 use super::axis::Axis;
 use super::placement::{LEADS, Placement, lead, lead_parts};
-use super::strips::{Lanes, Masks, Plane, STRIP, Turner};
+use super::strips::{Lanes, Masks, Plane, STRIP, Transposer};
 use crate::matrix::Simd;
 use crate::search::english::squares::{SQUARES, WAYS, step};
 
@@ -43,13 +43,13 @@ pub(super) struct Captures<'a> {
     hauls: Vec<Haul>,
     /// For each haul, the later ones by their last victim, or 0. The first haul takes nothing.
     sequels: Vec<[u16; SQUARES]>,
-    turner: Box<Turner>,
+    transposer: Box<Transposer>,
 }
 
 impl<'a> Captures<'a> {
     pub fn new(own: &'a Axis, foe: &'a Axis, aftermaths: Vec<Aftermath<'a>>) -> Self {
         let hauls = vec![Haul { victims: 0, routes: Vec::new(), survivors: Vec::new() }];
-        Self { own, foe, aftermaths, hauls, sequels: vec![[0; SQUARES]], turner: Turner::new() }
+        Self { own, foe, aftermaths, hauls, sequels: vec![[0; SQUARES]], transposer: Transposer::new() }
     }
 
     /// Adds the successes of one `strip` of its own placements to `rows`, which are the foe's. Cells that are no
@@ -76,10 +76,10 @@ impl<'a> Captures<'a> {
                 let masks = &foe.masks[foe_strip];
                 let successes = successes.strip(foe_strip);
                 for route in &haul.routes {
-                    let row = &mut self.turner.0[usize::from(route.before) % STRIP];
+                    let row = &mut self.transposer.0[usize::from(route.before) % STRIP];
                     *row = *row | route.successes(masks, successes, more_succeeds);
                 }
-                self.turner.turn(
+                self.transposer.turn(
                     simd,
                     #[inline(always)]
                     |turned| {

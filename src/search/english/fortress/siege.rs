@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::axis::Axis;
 use super::placement::Role;
-use super::strips::{Lanes, Plane, STRIP, Turner};
+use super::strips::{Lanes, Plane, STRIP, Transposer};
 use crate::matrix::Simd;
 
 /// Finds in fewer rows than this are handed over bit by bit.
@@ -28,7 +28,7 @@ struct Half<'a> {
 
 pub(super) struct Siege<'a> {
     halves: [Half<'a>; 2],
-    turner: Box<Turner>,
+    transposer: Box<Transposer>,
 }
 
 impl<'a> Siege<'a> {
@@ -38,20 +38,20 @@ impl<'a> Siege<'a> {
         let [attack, defence] = planes;
         let attack = Half::seeded(axes, attack, segments);
         let defence = Half::seeded([axes[1], axes[0]], defence, [segments[1], segments[0]]);
-        Self { halves: [attack, defence], turner: Turner::new() }
+        Self { halves: [attack, defence], transposer: Transposer::new() }
     }
 
     /// Gives each pane a turn, and says whether any had rows that were due.
     #[inline(always)]
     pub fn sweep<S: Simd>(&mut self, simd: S, is_backwards: bool) -> bool {
-        let Self { halves: [attack, defence], turner } = self;
+        let Self { halves: [attack, defence], transposer } = self;
         let panes = attack.due_rows.len();
         let mut was_due = false;
         for turn in 0..panes {
             let pane = if is_backwards { panes - 1 - turn } else { turn };
             let strips = [pane % attack.strips.len(), pane / attack.strips.len()];
-            was_due |= attack.advance(simd, defence, strips, turner);
-            was_due |= defence.advance(simd, attack, [strips[1], strips[0]], turner);
+            was_due |= attack.advance(simd, defence, strips, transposer);
+            was_due |= defence.advance(simd, attack, [strips[1], strips[0]], transposer);
         }
         was_due
     }
@@ -74,6 +74,7 @@ impl<'a> Half<'a> {
                     if placement.pieces == 0 { Lanes::ZERO } else { masks.leaving_empty(placement.pieces) };
                 open[row] = legal & !masks.captured_by(placement, axis.role);
                 open_rows[row / STRIP].add_if(row, open[row].any());
+                // A move succeeds where the foe has no capture that does. So far, the attacker's must also force one.
                 successes[row] = legal & !successes[row];
                 if axis.role == Role::Attacker {
                     successes[row] = successes[row] & masks.capturing(placement);
@@ -90,7 +91,7 @@ impl<'a> Half<'a> {
         simd: S,
         foe: &mut Half,
         [strip, foe_strip]: [usize; 2],
-        turner: &mut Turner,
+        transposer: &mut Transposer,
     ) -> bool {
         let pane = foe_strip * self.strips.len() + strip;
         let due = std::mem::replace(&mut self.due_rows[pane], Lanes::ZERO) & self.open_rows[pane];
@@ -112,7 +113,7 @@ impl<'a> Half<'a> {
                 }
                 let new = open[row] & (reach ^ lacking);
                 open[row] = open[row] ^ new;
-                turner.0[row] = new;
+                transposer.0[row] = new;
                 found.rows.add_if(row, new.any());
                 found.columns = found.columns | new;
                 closed_rows.add_if(row, !open[row].any());
@@ -120,19 +121,19 @@ impl<'a> Half<'a> {
         );
         self.open_rows[pane] = self.open_rows[pane] & !closed_rows;
         if found.columns.any() {
-            foe.receive(simd, [foe_strip, strip], found, turner);
+            foe.receive(simd, [foe_strip, strip], found, transposer);
         }
         true
     }
 
-    /// Flips the successes that the foe has `found` in a pane. The `turner` has those, and is left clear.
+    /// Flips the successes that the foe has `found` in a pane. The `transposer` has those, and is left clear.
     #[inline(always)]
     fn receive<S: Simd>(
         &mut self,
         simd: S,
         [strip, foe_strip]: [usize; 2],
         found: Found,
-        turner: &mut Turner,
+        transposer: &mut Transposer,
     ) {
         let first_row = (self.strips.start + strip) * STRIP;
         let successes =
@@ -141,12 +142,12 @@ impl<'a> Half<'a> {
             found.rows.each(
                 #[inline(always)]
                 |lane| {
-                    let rows = std::mem::replace(&mut turner.0[lane], Lanes::ZERO);
+                    let rows = std::mem::replace(&mut transposer.0[lane], Lanes::ZERO);
                     rows.each(|row| successes[row].0[lane / 64] ^= 1 << (lane % 64));
                 },
             );
         } else {
-            turner.turn(
+            transposer.turn(
                 simd,
                 #[inline(always)]
                 |turned| {

@@ -76,9 +76,9 @@ impl Plane {
 
 /// As many rows as a strip has lanes. It is filled row by row, and then transposed in place, which keeps it in the first cache.
 #[repr(align(64))]
-pub(super) struct Turner(pub [Lanes; STRIP]);
+pub(super) struct Transposer(pub [Lanes; STRIP]);
 
-impl Turner {
+impl Transposer {
     pub fn new() -> Box<Self> {
         Box::new(Self([Lanes::ZERO; STRIP]))
     }

@@ -1,6 +1,5 @@
 //! Fortresses against the tables, and against the conditions of a proof.
 
-use std::sync::LazyLock;
 use std::sync::atomic::AtomicBool;
 
 use super::placement::{Placement, Role};
@@ -41,8 +40,6 @@ impl Site {
     }
 }
 
-static FIVE: LazyLock<Site> = LazyLock::new(|| Site::with_tables_of(5));
-
 /// Black attacks.
 fn board(fen: &str) -> Board {
     Board::of(&Position::from_fen(fen, Variant::English).unwrap(), Color::Black)
@@ -70,16 +67,17 @@ fn sample(fortress: &Fortress, count: usize) -> Vec<Board> {
 
 #[test]
 fn with_every_row_each_kernel_gives_the_results_of_the_tables() {
+    let site = Site::with_tables_of(5);
     for fen in ["W:W29,30:B1,2,3", "W:W29,30,K5:B3,4"] {
         let [attack, defence] = Placement::both(&board(fen));
         for kernel in Kernel::available() {
             let rows = plan::reachable(defence, Role::Defender).pop().unwrap();
             let endings = plan::endings([attack.count(), defence.count()], rows);
             let columns = plan::reachable(attack, Role::Attacker);
-            let fortress = Builder { kernel, ..FIVE.builder() }.solve(columns, endings).unwrap();
+            let fortress = Builder { kernel, ..site.builder() }.solve(columns, endings).unwrap();
             for board in sample(&fortress, 3000) {
                 let position = board.position();
-                let wins = FIVE.tables.probe(&position).unwrap() == Outcome::Win;
+                let wins = site.tables.probe(&position).unwrap() == Outcome::Win;
                 assert_eq!(fortress.holds(&board), !wins, "{kernel}: {position}");
             }
         }
@@ -89,8 +87,9 @@ fn with_every_row_each_kernel_gives_the_results_of_the_tables() {
 /// This is all that a proof needs, and it is checked by the plain move generator.
 #[test]
 fn every_move_from_a_held_position_has_an_answer_that_is_held() {
+    let site = Site::with_tables_of(4);
     for fen in [EIGHT, "B:WK7,K18,K32:BK4,19,K30,K31", "W:W21,K7,K18,K32:BK4,12,K30"] {
-        let (fortress, _) = FIVE.builder().build(&board(fen), 100_000).unwrap().unwrap();
+        let (fortress, _) = site.builder().build(&board(fen), 100_000).unwrap().unwrap();
         let holds = |position: &Position| {
             position.pieces(Color::Black).is_empty() || fortress.holds(&Board::of(position, Color::Black))
         };
@@ -106,10 +105,11 @@ fn every_move_from_a_held_position_has_an_answer_that_is_held() {
 
 #[test]
 fn it_keeps_to_its_memory() {
+    let site = Site::with_tables_of(4);
     for (fen, bytes) in
         [(EIGHT, 150 << 20), ("W:WK1,K2:B3,4,9,K30", 250 << 20), ("W:W29,30,K5:BK3", 20 << 20)]
     {
-        let builder = Builder { bytes, ..FIVE.builder() };
+        let builder = Builder { bytes, ..site.builder() };
         let peak = metering::peak_bytes(|| {
             assert!(builder.build(&board(fen), u64::MAX).unwrap().is_some(), "{fen}")
         });
@@ -119,8 +119,9 @@ fn it_keeps_to_its_memory() {
 
 #[test]
 fn there_is_none_without_the_work_or_the_memory_or_once_it_is_stopped() {
+    let site = Site::with_tables_of(4);
     let is_built = |builder: Builder, nodes| builder.build(&board(EIGHT), nodes).unwrap().is_some();
-    assert!(!is_built(FIVE.builder(), 1000));
-    assert!(!is_built(Builder { bytes: 10 << 20, ..FIVE.builder() }, 100_000));
-    assert!(!is_built(Builder { stop: &AtomicBool::new(true), ..FIVE.builder() }, 100_000));
+    assert!(!is_built(site.builder(), 1000));
+    assert!(!is_built(Builder { bytes: 10 << 20, ..site.builder() }, 100_000));
+    assert!(!is_built(Builder { stop: &AtomicBool::new(true), ..site.builder() }, 100_000));
 }
