@@ -4,6 +4,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::leads::{Leads, lead_parts};
 use super::squares::{BOTTOM_ROW, TOP_ROW, WAYS, before_step, from_standard, step, to_standard};
 use crate::game::{Color, Position, SquareSet, Variant};
 use crate::search::hashing::mix;
@@ -17,30 +18,6 @@ pub(in crate::search) struct Board {
     pub kings: u32,
     /// Every square if the defender is to move, and else none.
     defending: u32,
-}
-
-/// Steps, or jumps: for each way in turn, the set of the squares that they reach.
-#[derive(Clone, Copy)]
-pub(super) struct Steps(u128);
-
-impl Steps {
-    #[inline(always)]
-    fn new(mut reached: impl FnMut(usize) -> u32) -> Self {
-        Self(WAYS.iter().fold(0, |steps, &way| steps | u128::from(reached(way)) << (32 * way)))
-    }
-
-    #[inline(always)]
-    pub fn count(self) -> u32 {
-        self.0.count_ones()
-    }
-
-    /// Takes one out, and gives its way and its square.
-    #[inline(always)]
-    fn pop(&mut self) -> Option<(usize, u32)> {
-        let bit = (self.0 != 0).then(|| self.0.trailing_zeros())?;
-        self.0 &= self.0 - 1;
-        Some((bit as usize / 32, 1 << (bit % 32)))
-    }
 }
 
 impl Hash for Board {
@@ -126,11 +103,11 @@ impl Board {
         step(self.reach(way) & self.foes, way)
     }
 
-    /// Those of the pieces among `from`.
+    /// Those of the pieces among `from`, by where they land.
     #[inline(always)]
-    fn jumps(&self, from: u32) -> Steps {
+    fn jumps(&self, from: u32) -> Leads {
         let jumpers = Self { own: self.own & from, ..*self };
-        Steps::new(|way| jumpers.jump_reach(way) & self.empty())
+        Leads::new(|way| jumpers.jump_reach(way) & self.empty())
     }
 
     #[inline(always)]
@@ -143,22 +120,22 @@ impl Board {
         self.any_jump_reach() & self.empty() != 0
     }
 
+    /// By where they end.
     #[inline(always)]
-    pub(super) fn steps(&self) -> Steps {
-        Steps::new(|way| self.reach(way) & self.empty())
+    pub(super) fn steps(&self) -> Leads {
+        Leads::new(|way| self.reach(way) & self.empty())
     }
 
     /// The steps after which the foe must capture, and the others. If the foe threatens to, all are among the first.
     #[inline(always)]
-    pub(super) fn risky_and_safe_steps(&self) -> [Steps; 2] {
+    pub(super) fn risky_and_safe_steps(&self) -> [Leads; 2] {
         let foe = self.passed();
         let attacked = foe.attacked();
         let guards = foe.any_jump_reach();
         let all_if_threatened = if guards & self.empty() != 0 { !0 } else { 0 };
         // A piece that moves leaves room for a jump straight back at it, and for one over a piece that it guarded.
-        let risky = Steps::new(|way| attacked | foe.reach(3 - way) | step(guards, way) | all_if_threatened);
-        let steps = self.steps();
-        [Steps(steps.0 & risky.0), Steps(steps.0 & !risky.0)]
+        let risky = Leads::new(|way| attacked | foe.reach(3 - way) | step(guards, way) | all_if_threatened);
+        self.steps().split(risky)
     }
 
     /// The board with a piece of the side to move carried `from` one square `to` another, and not yet crowned.
@@ -189,8 +166,8 @@ impl Board {
     }
 
     #[inline(always)]
-    pub(super) fn each_step(&self, mut steps: Steps, mut visit: impl FnMut(Self)) {
-        while let Some((way, to)) = steps.pop() {
+    pub(super) fn each_step(&self, mut steps: Leads, mut visit: impl FnMut(Self)) {
+        while let Some((to, way)) = steps.pop().map(lead_parts) {
             visit(self.carried(before_step(to, way), to, 0).ended());
         }
     }
@@ -204,7 +181,7 @@ impl Board {
     fn jump_on(&self, from: u32, visit: &mut impl FnMut(Self)) -> bool {
         let mut jumps = self.jumps(from);
         let has_jumped = jumps.count() > 0;
-        while let Some((way, to)) = jumps.pop() {
+        while let Some((to, way)) = jumps.pop().map(lead_parts) {
             let next = self.jumped(way, to);
             if !next.jump_on(to, visit) {
                 visit(next.ended());
@@ -232,7 +209,9 @@ impl Board {
         let mut jumpers = !0;
         loop {
             let mut jumps = board.jumps(jumpers);
-            let Some((way, to)) = jumps.pop() else { return (jumpers != !0).then(|| board.ended()) };
+            let Some((to, way)) = jumps.pop().map(lead_parts) else {
+                return (jumpers != !0).then(|| board.ended());
+            };
             if jumps.pop().is_some() {
                 return None;
             }

@@ -1,6 +1,9 @@
 //! How many pieces must go before the tables take over.
 
 use super::board::Board;
+use crate::search::horizon::Horizon;
+use crate::search::proof_numbers::ProofNumbers;
+use crate::store::TableError;
 
 /// A side has fewer pieces than this.
 const PIECES: usize = 33;
@@ -47,6 +50,16 @@ impl Gaps {
     #[inline(always)]
     pub(super) fn is_closed(&self, board: &Board) -> bool {
         self.of(board).exchanges == 0
+    }
+
+    /// What [`Horizon::settle`] says of `board`. The gap spares most boards the change to a position.
+    #[inline(always)]
+    pub(super) fn settle(&self, horizon: Horizon, board: &Board) -> Result<Option<ProofNumbers>, TableError> {
+        if self.is_closed(board) {
+            horizon.settle(&board.position(), !board.is_defending())
+        } else {
+            Ok(None)
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod features;
 mod fortress;
 mod gaps;
 mod history;
+mod leads;
 mod memory;
 mod network;
 mod oracle;

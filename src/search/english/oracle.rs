@@ -103,9 +103,7 @@ impl<'a> BoardOracle<'a> {
     /// The numbers of `board` by the tables or a fortress, or else by the network.
     #[inline(always)]
     fn leaf(&self, board: &Board) -> Result<ProofNumbers, TableError> {
-        if self.gaps.is_closed(board)
-            && let Some(known) = self.horizon.settle(&board.position(), !board.is_defending())?
-        {
+        if let Some(known) = self.gaps.settle(self.horizon, board)? {
             return Ok(known);
         }
         if !board.is_defending() && self.is_in_a_fortress(board) {

@@ -4,9 +4,10 @@
 //! rows, and putting the victims back is a change of row too.
 
 use super::axis::Axis;
-use super::placement::{LEADS, Placement, lead, lead_parts};
+use super::placement::Placement;
 use super::strips::{Lanes, Masks, Plane, STRIP, Transposer};
 use crate::matrix::Simd;
+use crate::search::english::leads::{LEADS, lead, lead_parts};
 use crate::search::english::squares::{SQUARES, WAYS, step};
 
 /// The ending that is left once a side has taken some pieces.
@@ -28,11 +29,14 @@ struct Route {
 }
 
 /// The routes of one strip's rows that take the same pieces.
+#[derive(Default)]
 struct Haul {
     victims: u32,
     routes: Vec<Route>,
     /// For each strip of the aftermath's foe, the lanes that have the victims, each with what is left of it there.
     survivors: Vec<Vec<[u32; 2]>>,
+    /// By square, the haul that has one more victim there, or 0 until that is needed.
+    sequels: [u16; SQUARES],
 }
 
 pub(super) struct Captures<'a> {
@@ -40,16 +44,14 @@ pub(super) struct Captures<'a> {
     foe: &'a Axis,
     /// After one jump, after two, and so on. To take more than that counts as a success.
     aftermaths: Vec<Aftermath<'a>>,
+    /// The first takes nothing.
     hauls: Vec<Haul>,
-    /// For each haul, the later ones by their last victim, or 0. The first haul takes nothing.
-    sequels: Vec<[u16; SQUARES]>,
     transposer: Box<Transposer>,
 }
 
 impl<'a> Captures<'a> {
     pub fn new(own: &'a Axis, foe: &'a Axis, aftermaths: Vec<Aftermath<'a>>) -> Self {
-        let hauls = vec![Haul { victims: 0, routes: Vec::new(), survivors: Vec::new() }];
-        Self { own, foe, aftermaths, hauls, sequels: vec![[0; SQUARES]], transposer: Transposer::new() }
+        Self { own, foe, aftermaths, hauls: vec![Haul::default()], transposer: Transposer::new() }
     }
 
     /// Adds the successes of one `strip` of its own placements to `rows`, which are the foe's. Cells that are no
@@ -128,10 +130,10 @@ impl<'a> Captures<'a> {
     #[inline(always)]
     fn sequel(&mut self, haul: usize, victim: u32) -> usize {
         let square = victim.trailing_zeros() as usize;
-        if self.sequels[haul][square] == 0 {
-            self.sequels[haul][square] = self.haul_of(self.hauls[haul].victims | victim) as u16;
+        if self.hauls[haul].sequels[square] == 0 {
+            self.hauls[haul].sequels[square] = self.haul_of(self.hauls[haul].victims | victim) as u16;
         }
-        self.sequels[haul][square].into()
+        self.hauls[haul].sequels[square].into()
     }
 
     #[cold]
@@ -148,8 +150,7 @@ impl<'a> Captures<'a> {
                 survivors[lane_left as usize / STRIP].push([whole as u32, lane_left]);
             });
         }
-        self.hauls.push(Haul { victims, routes: Vec::new(), survivors });
-        self.sequels.push([0; SQUARES]);
+        self.hauls.push(Haul { victims, survivors, ..Haul::default() });
         self.hauls.len() - 1
     }
 }

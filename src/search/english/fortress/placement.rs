@@ -4,11 +4,9 @@ use std::hash::{Hash, Hasher};
 
 use crate::matrix::ones;
 use crate::search::english::board::Board;
-use crate::search::english::squares::{BOTTOM_ROW, SQUARES, TOP_ROW, WAYS, step, to_standard};
+use crate::search::english::leads::{Leads, lead_parts};
+use crate::search::english::squares::{BOTTOM_ROW, TOP_ROW, step, to_standard};
 use crate::search::hashing::mix;
-
-/// The number of *leads*. A lead is a square and a way from it.
-pub(super) const LEADS: usize = WAYS.len() * SQUARES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -17,11 +15,9 @@ pub(super) enum Role {
 }
 
 impl Role {
-    pub const BOTH: [Self; 2] = [Self::Attacker, Self::Defender];
-
     #[inline(always)]
     pub fn foe(self) -> Self {
-        Self::BOTH[1 - self as usize]
+        if self == Self::Defender { Self::Attacker } else { Self::Defender }
     }
 
     #[inline(always)]
@@ -92,7 +88,7 @@ impl Placement {
     /// The placement after each step.
     #[inline(always)]
     pub fn stepped(self, role: Role) -> impl Iterator<Item = Self> {
-        let starts = leads(move |way| self.going(way, role) & step(!self.pieces, 3 - way));
+        let starts = Leads::new(|way| self.going(way, role) & step(!self.pieces, 3 - way)).iter();
         starts.map(lead_parts).map(move |(from, way)| self.moved(from, step(from, way), role))
     }
 
@@ -107,14 +103,14 @@ impl Placement {
     #[inline(always)]
     pub fn jumps(self, role: Role) -> impl Iterator<Item = usize> {
         let free = !self.pieces;
-        leads(move |way| self.going(way, role) & step(step(free, 3 - way) & free, 3 - way))
+        Leads::new(|way| self.going(way, role) & step(step(free, 3 - way) & free, 3 - way)).iter()
     }
 
     /// The leads along which a piece could be jumped, if the foe's pieces were right.
     #[inline(always)]
     pub fn exposures(self) -> impl Iterator<Item = usize> {
         let free = !self.pieces;
-        leads(move |way| self.pieces & step(free, way) & step(free, 3 - way))
+        Leads::new(|way| self.pieces & step(free, way) & step(free, 3 - way)).iter()
     }
 }
 
@@ -122,29 +118,4 @@ impl Placement {
 #[inline(always)]
 pub(super) fn singles(set: u32) -> impl Iterator<Item = u32> {
     ones(set.into()).map(|bit| 1 << bit)
-}
-
-#[inline(always)]
-pub(super) fn lead(square: u32, way: usize) -> usize {
-    SQUARES * way + square.trailing_zeros() as usize
-}
-
-/// The reverse of [`lead`].
-#[inline(always)]
-pub(super) fn lead_parts(lead: usize) -> (u32, usize) {
-    (1 << (lead % SQUARES), lead / SQUARES % WAYS.len())
-}
-
-/// The leads from the `squares` of each way.
-#[inline(always)]
-fn leads(squares: impl Fn(usize) -> u32) -> impl Iterator<Item = usize> {
-    let mut set = WAYS.iter().fold(0, |set, &way| set | u128::from(squares(way)) << (SQUARES * way));
-    std::iter::from_fn(
-        #[inline(always)]
-        move || {
-            let lead = (set != 0).then(|| set.trailing_zeros() as usize % LEADS)?;
-            set &= set - 1;
-            Some(lead)
-        },
-    )
 }

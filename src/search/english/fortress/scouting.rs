@@ -127,9 +127,7 @@ impl<'a> Scout<'a> {
     #[inline(always)]
     fn quiet_odds(&mut self, board: &Board) -> Result<f32, TableError> {
         self.guesses += 1;
-        if self.gaps.is_closed(board)
-            && let Some(known) = self.horizon.settle(&board.position(), !board.is_defending())?
-        {
+        if let Some(known) = self.gaps.settle(self.horizon, board)? {
             return Ok(if known.verdict() == Some(true) { CERTAIN } else { -CERTAIN });
         }
         let odds = Network::trained().outputs(board, self.gaps).odds(Claim::goal(board));

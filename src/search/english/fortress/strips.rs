@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
-use super::placement::{LEADS, Placement, Role, lead_parts};
+use super::placement::{Placement, Role};
 use crate::matrix::{Band, Chunk, Simd, Words, ones};
+use crate::search::english::leads::{LEADS, lead_parts};
 use crate::search::english::squares::{SQUARES, step};
 
 /// The lanes of a strip.
