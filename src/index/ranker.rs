@@ -1,4 +1,4 @@
-//! The rank of the kings after a move, in constant time, from sums that are worked out once for a placement.
+//! The rank of the kings after one has moved, in constant time, from sums that are worked out once for a placement.
 
 use super::binomial::choose;
 use super::{MAX_PIECES, Placement};
@@ -37,8 +37,6 @@ pub(crate) struct Ranker {
     terms: [u64; MOST_KINGS],
     /// What the kings before each would add if they were one place later in the order, and one earlier.
     reordered: [[u64; 2]; MOST_KINGS],
-    /// What the kings before each would lose if one more man stood below them.
-    crowded: [u64; MOST_KINGS],
     /// By the place in the order that the lifted king comes to, from 1: the shares of the others.
     others: [u64; MOST_KINGS],
 }
@@ -55,20 +53,19 @@ impl Ranker {
             rank: 0,
             terms: [0; MOST_KINGS],
             reordered: [[0; 2]; MOST_KINGS],
-            crowded: [0; MOST_KINGS],
         }
     }
 
-    /// Turns to `placement`, and prepares for the moves of its kings if `KINGS` and of its men if `MEN`.
+    /// Turns to `placement`, and prepares for the moves of its kings.
     #[inline(always)]
-    pub fn set<const KINGS: bool, const MEN: bool>(&mut self, placement: Placement) {
+    pub fn set(&mut self, placement: Placement) {
         if placement.men != self.men {
             self.men = placement.men;
             self.men_below = [0; 128];
             placement.men.iter().for_each(|man| add(&mut self.men_below, man));
             self.kings = 0;
         }
-        while KINGS && self.kings < placement.kings.len() {
+        while self.kings < placement.kings.len() {
             self.kings += 1;
             for square in 0..Square::COUNT {
                 let slot = square - usize::from(self.men_below[square] % TAKEN);
@@ -78,23 +75,16 @@ impl Ranker {
         let mut kings_below = self.men_below.map(|count| count & TAKEN);
         let mut rank = 0;
         let mut reordered = [0u64; 2];
-        let mut crowded = 0;
         for (king, square) in placement.kings.iter().enumerate() {
             add(&mut kings_below, square);
             let slot = self.slot(square);
             let next = (king + 1) % MOST_KINGS;
             let term = choose(slot, king + 1);
             rank += term;
-            if KINGS {
                 reordered[0] = reordered[0].wrapping_add(choose(slot, king + 2)).wrapping_sub(term);
                 reordered[1] = reordered[1].wrapping_add(choose(slot, king)).wrapping_sub(term);
                 self.terms[king % MOST_KINGS] = term;
                 self.reordered[next] = reordered;
-            }
-            if MEN {
-                crowded += choose(slot.saturating_sub(1), king);
-                self.crowded[next] = crowded;
-            }
         }
         self.rank = rank;
         self.kings_below = kings_below;
@@ -141,13 +131,6 @@ impl Ranker {
         let place = (self.kings_below(to) + usize::from(!rises)) % MOST_KINGS;
         self.others[place] + self.shares[place][to.index() % 128]
     }
-
-    /// The rank once a man has moved to the empty square `to`, uncrowned.
-    #[inline(always)]
-    pub fn after_man_step(&self, from: Square, to: Square) -> u64 {
-        debug_assert!(to < from);
-        self.rank - (self.crowded[self.kings_below(from)] - self.crowded[self.kings_below(to)])
-    }
 }
 
 #[inline(always)]
@@ -171,16 +154,12 @@ mod tests {
         for _ in 0..500 {
             let index = ArmyIndex::of(variant, Army { men: random.u8(0..5), kings: random.u8(1..8) });
             let Some((placement, _)) = index.contents(random.u64(..index.lanes())) else { continue };
-            ranker.set::<true, true>(placement);
+            ranker.set(placement);
             for to in variant.board().all() - placement.pieces() {
                 for (king, from) in placement.kings.iter().enumerate() {
                     let after = placement.without(from).with_king(to);
                     ranker.lift(king, placement.kings.len());
                     assert_eq!(ranker.after_king_move(to, to > from), ArmyIndex::king_rank(after));
-                }
-                for from in placement.men.iter().filter(|&from| to < from) {
-                    let after = placement.without(from).with_man(to);
-                    assert_eq!(ranker.after_man_step(from, to), ArmyIndex::king_rank(after));
                 }
             }
         }

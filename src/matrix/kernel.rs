@@ -146,6 +146,11 @@ fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4], u
     patch.iter_mut().for_each(|row| random.shuffle(row));
     simd.transpose_lanes(&mut patch);
     lanes = patch[random.usize(..64)];
+    let mut kept = [0; 64];
+    let mask = random.u64(..);
+    simd.compress([&lanes], mask, [&mut kept]);
+    let count = mask.count_ones() as usize;
+    lanes[..count].copy_from_slice(&kept[..count]);
     let (low, high) = simd.key_bits(&keys);
     let masks = [low, high, simd.equal(&lanes, value), simd.above(&lanes, value)];
     let [line, references @ ..]: [Line; 1 + AT_ONCE] = from_fn(|_| from_fn(|_| random.u8(..12)));

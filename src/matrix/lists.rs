@@ -21,6 +21,11 @@ impl<T> Lists<T> {
     }
 
     #[inline(always)]
+    pub fn rows(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline(always)]
     pub fn of(&self, row: usize) -> &[T] {
         &self.items[self.starts[row] as usize..self.starts[row + 1] as usize]
     }

@@ -45,6 +45,7 @@ pub(crate) use {
     lists::Lists,
     matrices::{BitMatrix, Grid, Pick},
     pages::{Recycling, trim_heap},
+    prefetch::PREFETCH_LINES,
     simd::{Portable, Simd},
     transpose::{transpose_patches, transpose_square},
 };

@@ -1,5 +1,10 @@
 //! Asking for memory before it is needed.
 
+/// A loop over pieces that lie far apart asks for about this many lines ahead. With a quarter of that, memory takes
+/// twice as long.
+#[cfg(feature = "build")]
+pub(crate) const PREFETCH_LINES: usize = 120;
+
 /// Asks for the `count` words from `at`, in up to two lines, to be brought into the cache. They need not exist.
 #[inline(always)]
 pub(crate) fn prefetch<W>(words: &[W], at: usize, count: usize) {

@@ -61,6 +61,16 @@ pub(crate) trait Simd: Copy + Send + Sync {
 
     /// Sets the lanes in `mask` to `value`.
     fn assign(self, lanes: &mut [u16; 64], mask: u64, value: u16);
+
+    /// Copies the lanes in `mask` of each of the `inputs` to the front of its output. The others there may change.
+    #[inline(always)]
+    fn compress<const N: usize>(self, inputs: [&[u16; 64]; N], mask: u64, mut outputs: [&mut [u16; 64]; N]) {
+        for (place, lane) in super::ones(mask).enumerate() {
+            for (input, output) in inputs.iter().zip(&mut outputs) {
+                output[place % 64] = input[lane % 64];
+            }
+        }
+    }
 }
 
 /// No assumption about the processor.

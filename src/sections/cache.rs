@@ -9,7 +9,7 @@ use crate::matrix::Pick;
 use crate::solver::Planes;
 use crate::solver::needs::Rows;
 
-/// Smaller sections stay until their room is wanted, since restoring others may need them.
+/// Smaller sections stay until their room is wanted, since restoring others with more pieces may need them.
 const KEPT_UNPLANNED_BYTES: u64 = 4 << 20;
 /// Restoring a section reads others that no task plans to. Its neighbours will want them too, within this many tasks.
 const LINGERING_TASKS: usize = 16;
@@ -38,6 +38,8 @@ struct State {
     entries: HashMap<Read, Entry>,
     /// The unfinished tasks that read each section, by their place in the plan.
     readers: HashMap<Read, BTreeSet<usize>>,
+    /// Those of the largest slice that any task has planned to read.
+    most_pieces: usize,
     allowed_bytes: u64,
     /// The place of the task that finished last.
     reached: usize,
@@ -98,8 +100,9 @@ impl SectionCache {
     /// Notes that the task at `place` in the plan will make these `reads`.
     pub fn expect(&self, place: usize, reads: &[impl Into<Read> + Copy]) {
         let mut state = self.state();
-        for &read in reads {
-            state.readers.entry(read.into()).or_default().insert(place);
+        for read @ Read((section, _), _) in reads.iter().map(|&read| read.into()) {
+            state.readers.entry(read).or_default().insert(place);
+            state.most_pieces = state.most_pieces.max(section.slice.pieces());
         }
     }
 
@@ -174,7 +177,7 @@ fn bytes_of(planes: &Planes) -> u64 {
 impl State {
     /// As [`SectionCache::release`]. Gives those of the `reads` that were the last of their section.
     fn release(&mut self, place: usize, reads: impl Iterator<Item = Read>) -> Vec<Read> {
-        let Self { entries, readers, reached, .. } = self;
+        let Self { entries, readers, reached, most_pieces, .. } = self;
         *reached = place;
         let mut finished = Vec::new();
         for read in reads {
@@ -183,10 +186,10 @@ impl State {
                 finished.push(read);
             }
         }
-        entries.retain(|read @ Read(_, rows), entry| {
+        entries.retain(|read @ Read((section, _), rows), entry| {
             entry.lingers = entry.lingers.saturating_sub(1);
             let is_small = entry.bytes < KEPT_UNPLANNED_BYTES && *rows == Rows::All;
-            is_small || entry.lingers > 0 || readers.contains_key(read)
+            is_small && section.slice.pieces() < *most_pieces || entry.lingers > 0 || readers.contains_key(read)
         });
         finished
     }

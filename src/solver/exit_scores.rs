@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::exits::Exit;
 use super::quiet_moves::QuietMoves;
 use super::values::Gains;
 use crate::matrix::{BitMatrix, Simd, prefetch};
@@ -27,13 +28,11 @@ pub(super) fn merge<S: Simd>(
     let sources = moves.sources(columns.start, unsolved, |gains| gains);
     let sources: Vec<_> =
         sources.iter().map(|(gains, word)| (&gains.groups()[*word..], gains.width())).collect();
-    let exits = moves.lists.exits(segment);
-    let targets = |row: usize| {
-        exits.of(row.min(rows.len() - 1)).iter().map(|exit| {
-            let (gains, width) = sources[exit.source as usize];
-            &gains[exit.row as usize * width..][..words.len()]
-        })
+    let target = |exit: Exit| {
+        let (gains, width) = sources[exit.source as usize];
+        &gains[exit.row as usize * width..][..words.len()]
     };
+    let targets = |row: usize| moves.lists.exits.of(segment, row).iter().map(target);
     let band_rows = BAND_WORDS.div_ceil(words.len());
     let rows_ahead = PREFETCH_WORDS.div_ceil(words.len());
     scores.par_chunks_mut(band_rows * width).enumerate().for_each(|(band, scores)| {

@@ -8,6 +8,7 @@ mod crew;
 pub(crate) mod dtc;
 pub(crate) mod dtw;
 mod exit_scores;
+mod exits;
 mod flights;
 pub(crate) mod folded;
 pub(crate) mod gains;

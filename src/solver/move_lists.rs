@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use super::axis::Axis;
 use super::flights::Flights;
 use super::step::{RowSteps, Step};
-use super::values::part_of;
-use crate::game::{Color, Direction, Square};
-use crate::index::{ArmyIndex, Crownings, Placement, Ranker};
+use crate::game::{Board, Color, Direction, Square};
+use crate::index::Placement;
 use crate::matrix::{Kernel, Lists, Simd, ones, with_simd};
 
 /// Steps are listed for so many bands of 64 rows at a time, which lets threads share a large segment.
 const BLOCK_BANDS: usize = 64;
+const FEW_ROWS_IN_A_BAND: usize = 3;
 
 /// The steps of the rows of a segment.
 #[derive(Debug)]
@@ -67,13 +67,9 @@ pub(super) enum TileMoves {
     Either(Arc<Steps>, Flights),
 }
 
-/// A man's move to a row that is settled before the tile is.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Exit {
-    /// An index into [`super::quiet_moves::QuietMoves::sources`].
-    pub source: u32,
-    /// A crowning counts only the [`Rows::Crownings`](super::needs::Rows).
-    pub row: u32,
+/// Whether so few `rows` are set that listing their steps is quicker than following the flights of all a few times.
+pub(super) fn are_worth_listing(rows: &[u64]) -> bool {
+    rows.iter().map(|rows| rows.count_ones() as usize).sum::<usize>() < FEW_ROWS_IN_A_BAND * rows.len()
 }
 
 /// What becomes of a man's move that stays within its segment.
@@ -84,7 +80,7 @@ pub(crate) enum InnerManMoves {
     Exits,
 }
 
-/// Lists the moves of the segments of `own`.
+/// Lists the steps of the segments of `own`.
 pub(super) struct Lister<'a> {
     pub kernel: Kernel,
     pub own: &'a Axis,
@@ -92,11 +88,6 @@ pub(super) struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    /// `parts` are the first lanes of the sources without a new king, and with one, each followed by their end.
-    pub fn exits(&self, segment: usize, parts: [&[u64]; 2]) -> Lists<Exit> {
-        with_simd!(self.kernel, simd => simd.run(#[inline(always)] || self.list_exits(self.own.segment_lanes(segment), parts)))
-    }
-
     /// The steps of the rows that are set in `needed`. Other rows must not be asked for.
     pub fn steps(&self, segment: usize, needed: &[u64]) -> Steps {
         let list = |(block, needed)| with_simd!(self.kernel, simd => simd.run(#[inline(always)] || self.list_steps(segment, block, needed)));
@@ -113,81 +104,11 @@ impl Lister<'_> {
         !self.own.segment_mixes_tempos(segment) || self.inner == InnerManMoves::Exits
     }
 
-    /// Calls `visit` with each move of the men: its ends, the placement after it, and whether it crowns.
-    #[inline(always)]
-    fn man_moves(&self, placement: Placement, mut visit: impl FnMut([Square; 2], Placement, bool)) {
-        let board = self.own.variant.board();
-        for from in placement.men {
-            for &way in Direction::forward(Color::White) {
-                let Some(&to) = board.ray(from, way).first().filter(|&&to| !placement.pieces().contains(to))
-                else {
-                    continue;
-                };
-                let rest = placement.without(from);
-                let crowns = board.row(to) == 0;
-                visit([from, to], if crowns { rest.with_king(to) } else { rest.with_man(to) }, crowns);
-            }
-        }
-    }
-
     /// The row of `lane` within the segment of these `lanes`, if a man's move to it is a step.
     #[inline(always)]
     fn step_row(&self, lanes: &Range<usize>, lane: u64) -> Option<u32> {
         let row = lane.checked_sub(self.own.first_lane + lanes.start as u64)?;
         (self.inner == InnerManMoves::Steps).then_some(row as u32)
-    }
-
-    #[inline(always)]
-    fn list_exits(&self, lanes: Range<usize>, parts: [&[u64]; 2]) -> Lists<Exit> {
-        let army = self.own.index.army();
-        let mut exits = Lists::new(lanes.len(), lanes.len() * 2 * usize::from(army.men));
-        let crowned_index = army.crowned().map(|army| ArmyIndex::of(self.own.variant, army));
-        let crownings = army.crowned().map(|army| Crownings::new(self.own.variant, army));
-        let mut men_moves = Vec::new();
-        let mut ranker = Ranker::new();
-        if army.men == 0 {
-            exits.starts.resize(lanes.len() + 1, 0);
-            return exits;
-        }
-        for same_men in self.own.placements[lanes.clone()].chunks(self.own.index.king_sets() as usize) {
-            men_moves.clear();
-            self.man_moves(
-                Placement { men: same_men[0].men, ..Placement::default() },
-                #[inline(always)]
-                |ends, after, crowns| {
-                    let first_lane =
-                        crowned_index.filter(|_| crowns).unwrap_or(self.own.index).locate_men(after.men).1;
-                    if crowns || self.step_row(&lanes, first_lane).is_none() {
-                        // The lanes of one set of men are all in one part.
-                        let starts = parts[usize::from(crowns)];
-                        let part = part_of(starts, first_lane);
-                        let row = match crownings.filter(|_| crowns) {
-                            Some(crownings) => crownings.rows(starts[part]..first_lane),
-                            None => first_lane - starts[part],
-                        };
-                        let source = part + if crowns { parts[0].len().saturating_sub(1) } else { 0 };
-                        let first = Exit { source: source as u32, row: row as u32 };
-                        men_moves.push((ends, after, first));
-                    }
-                },
-            );
-            for &placement in same_men {
-                ranker.set::<false, true>(placement);
-                for &([from, to], after, first) in
-                    men_moves.iter().filter(|([_, to], ..)| ranker.is_empty(*to))
-                {
-                    let rank = match crownings.filter(|_| !after.kings.is_empty()) {
-                        Some(crownings) => {
-                            crownings.rank(Placement { kings: placement.kings | after.kings, ..after })
-                        }
-                        None => ranker.after_man_step(from, to),
-                    };
-                    exits.items.push(Exit { row: first.row + rank as u32, ..first });
-                }
-                exits.end_row();
-            }
-        }
-        exits
     }
 
     #[inline(always)]
@@ -208,7 +129,7 @@ impl Lister<'_> {
                 let row = 64 * BLOCK_BANDS * block + row;
                 of_row.list_kings(lanes.start, row);
                 if men_stay {
-                    self.man_moves(placements[row], |[_, to], after, crowns| {
+                    each_man_move(rules.board, placements[row], |[_, to], after, crowns| {
                         let row = (!crowns).then(|| self.step_row(&lanes, index.lane(after))).flatten();
                         row.inspect(|&row| of_row.push(Step::new(row, to, true)));
                     });
@@ -222,5 +143,21 @@ impl Lister<'_> {
             }
         }
         steps
+    }
+}
+
+/// Calls `visit` with each move of the men: its ends, the placement after it, and whether it crowns.
+#[inline(always)]
+pub(super) fn each_man_move(board: &Board, placement: Placement, mut visit: impl FnMut([Square; 2], Placement, bool)) {
+    for from in placement.men {
+        for &way in Direction::forward(Color::White) {
+            let Some(&to) = board.ray(from, way).first().filter(|&&to| !placement.pieces().contains(to))
+            else {
+                continue;
+            };
+            let rest = placement.without(from);
+            let crowns = board.row(to) == 0;
+            visit([from, to], if crowns { rest.with_king(to) } else { rest.with_man(to) }, crowns);
+        }
     }
 }

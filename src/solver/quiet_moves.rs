@@ -5,12 +5,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::axis::{Axes, Axis};
+use super::exits::Exits;
 use super::flights::Flights;
-use super::move_lists::{Exit, InnerManMoves, Lister, Steps, TileMoves};
+use super::move_lists::{InnerManMoves, Lister, Steps, TileMoves, are_worth_listing};
 use super::needs::{self, Rows};
 use super::values::View;
 use crate::index::{Cutter, Section, Slice};
-use crate::matrix::{Kernel, Lists};
+use crate::matrix::Kernel;
 use crate::store::TableError;
 
 /// Whether the steps of all rows may be listed at once. Against a foe of one small segment they are used little, and
@@ -27,8 +28,8 @@ fn has_small_foe(cutter: Cutter, section: Section) -> bool {
 /// The quiet moves of one side of a unit.
 pub(crate) struct MoveLists<'a> {
     lister: Lister<'a>,
-    exits: Vec<Lists<Exit>>,
-    /// By [`Exit::source`]: its slice and the part of its rows, if an exit leads there.
+    pub(super) exits: Exits,
+    /// By [`Exit::source`](super::exits::Exit::source): its slice and the part of its rows, if an exit leads there.
     reached: Vec<Option<(Slice, u64)>>,
     /// Empty unless they are [kept](may_keep_steps).
     steps: Vec<Arc<Steps>>,
@@ -40,8 +41,7 @@ impl<'a> MoveLists<'a> {
         let parts =
             windows.each_ref().map(|window| window.as_ref().map_or(Vec::new(), |it| it.row_starts(cutter)));
         let lister = Lister { kernel, own, inner };
-        let list = |segment| lister.exits(segment, parts.each_ref().map(Vec::as_slice));
-        let exits: Vec<_> = (0..own.segment_count()).into_par_iter().map(list).collect();
+        let exits = Exits::new(own, inner, parts.each_ref().map(Vec::as_slice));
 
         // A tempo can span more parts than these men reach.
         let sources = windows
@@ -49,7 +49,7 @@ impl<'a> MoveLists<'a> {
             .flatten()
             .flat_map(|window| window.foe_parts.clone().map(|part| (window.slice, part)));
         let mut is_reached = vec![false; sources.clone().count()];
-        exits.iter().flat_map(|lists| &lists.items).for_each(|exit| is_reached[exit.source as usize] = true);
+        exits.sources().for_each(|source| is_reached[source as usize] = true);
         let reached =
             sources.zip(is_reached).map(|(source, is_reached)| is_reached.then_some(source)).collect();
 
@@ -63,27 +63,25 @@ impl<'a> MoveLists<'a> {
         lists
     }
 
-    /// The [`Exit::source`] of `successor`, if an exit leads to its rows.
+    /// The [`Exit::source`](super::exits::Exit::source) of `successor`, if an exit leads to its rows.
     pub(super) fn source_of(&self, successor: Section) -> Option<u32> {
         let source = Some((successor.slice, successor.foe_part));
         self.reached.iter().position(|&reached| reached == source).map(|source| source as u32)
-    }
-
-    #[inline(always)]
-    pub(super) fn exits(&self, segment: usize) -> &Lists<Exit> {
-        &self.exits[segment]
     }
 
     /// How a tile follows the steps of `segment`, or at least of the rows that are set in `needed`.
     pub(super) fn for_tile(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> TileMoves {
         let own = self.lister.own;
         let can_fly = Flights::suit(own) && self.lister.steps_are_kings_alone(segment);
-        match (self.steps.get(segment).cloned(), can_fly) {
-            (Some(steps), true) => TileMoves::Either(steps, Flights::new(own, segment)),
-            (Some(steps), false) => TileMoves::Listed(steps),
-            (None, true) => TileMoves::Flown(Flights::new(own, segment)),
-            (None, false) => TileMoves::Listed(Arc::new(self.lister.steps(segment, &needed()))),
+        let flights = || Flights::new(own, segment);
+        if let Some(steps) = self.steps.get(segment).cloned() {
+            return if can_fly { TileMoves::Either(steps, flights()) } else { TileMoves::Listed(steps) };
         }
+        let needed = needed();
+        if can_fly && !are_worth_listing(&needed) {
+            return TileMoves::Flown(flights());
+        }
+        TileMoves::Listed(Arc::new(self.lister.steps(segment, &needed)))
     }
 
     pub(super) fn all_steps(&self, segment: usize) -> Arc<Steps> {

@@ -7,11 +7,11 @@ use rayon::prelude::*;
 
 use super::blocked::{blocked_side_wins, find_blocked};
 use super::crew::Crew;
-use super::move_lists::TileMoves;
+use super::move_lists::{TileMoves, are_worth_listing};
 use super::quiet_moves::QuietMoves;
 use super::tile::{Half, Role, Seeds, Waves};
 use super::values::{Captures, Planes};
-use crate::matrix::{BitMatrix, Simd};
+use crate::matrix::{BitMatrix, PREFETCH_LINES, Simd};
 
 /// Two attacks run at once unless a tile has more cells than this. Larger tiles are parallel within.
 pub(crate) const CONCURRENT_TILE_CELLS: u64 = 1 << 26;
@@ -39,7 +39,8 @@ impl Player<'_> {
             if attacks { &planes.lost } else { &planes.not_won }
         });
         let decided = if attacks { &self.captures.won } else { &self.captures.lost };
-        half.seed(simd, &Seeds { quiet, decided, exits: self.moves.lists.exits(segment), sources: &sources });
+        let strokes = &self.moves.lists.exits.strokes(segment, PREFETCH_LINES);
+        half.seed(simd, &Seeds { quiet, decided, strokes, sources: &sources });
     }
 }
 
@@ -120,7 +121,8 @@ fn solve_tile<S: Simd>(
     );
 }
 
-/// Plays the seeded halves of a tile against each other until nothing changes. Steps are asked for once, if at all.
+/// Plays the seeded halves of a tile against each other until nothing changes. Steps are asked for when they
+/// are first needed, and again once few rows are left to fly from.
 pub(super) fn settle<S: Simd>(
     simd: S,
     [attack, defence]: [&mut Half; 2],
@@ -128,15 +130,18 @@ pub(super) fn settle<S: Simd>(
     defender_steps: impl Fn(&Half) -> TileMoves,
 ) {
     attack.hand_over(simd, defence);
-    let defences = defender_steps(defence);
-    let mut attacks = None;
+    let pull = |half: &mut Half, moves: &mut Option<TileMoves>, ask: &dyn Fn(&Half) -> TileMoves| {
+        moves.take_if(|moves| matches!(moves, TileMoves::Flown(_)) && are_worth_listing(&half.open_rows()));
+        let moves = moves.get_or_insert_with(|| ask(half));
+        half.pull(simd, moves);
+    };
+    let [mut attacks, mut defences] = [None, None];
     loop {
-        defence.pull(simd, &defences);
+        pull(defence, &mut defences, &defender_steps);
         if !defence.hand_over(simd, attack) {
             break;
         }
-        let steps = attacks.get_or_insert_with(|| attacker_steps(attack));
-        attack.pull(simd, steps);
+        pull(attack, &mut attacks, &attacker_steps);
         if !attack.hand_over(simd, defence) {
             break;
         }

@@ -81,7 +81,7 @@ impl<'a> RowSteps<'a> {
         let placement = self.own.placements[first_lane + row];
         let run = self.own.run(first_lane + row);
         self.count = 0;
-        self.ranker.set::<true, false>(placement);
+        self.ranker.set(placement);
         let first_row = (row as u64 - self.ranker.rank() - index.run_offset(placement.kings, run)) as u32;
         let reach = if rules.flying_kings { usize::MAX } else { 1 };
         let free_kings = run.free_among(placement.kings);

@@ -1,5 +1,9 @@
 //! The exceptions of a plane that wait to be written, and the bits that they will take.
 
+use std::mem::replace;
+
+use bytemuck::Zeroable;
+
 use super::LABEL_BITS;
 use super::codebooks::{NEAR_GAPS, setting};
 use super::patterns::{PATTERNS, RANKS, Table};
@@ -15,31 +19,66 @@ pub(super) struct Exception {
     total: Costs,
 }
 
+/// Steps that are made for many exceptions go on to a multiple of this, so that vectors do them all.
+pub(super) const AT_ONCE: usize = 32;
+
+/// Up to `N` exceptions as they are found, field by field. `N` is a multiple of [`AT_ONCE`].
+#[derive(Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Found<const N: usize> {
+    /// Counted from some span.
+    pub spans: [u16; N],
+    /// 0 or 1.
+    pub switches: [u16; N],
+    /// Two for each, of which the more common is taken.
+    pub patterns: [[u16; N]; 2],
+    /// The others are scratch.
+    gaps: [u32; N],
+    places: [[u32; N]; 2],
+    ranks: [u16; N],
+    kinds: [Kind; N],
+}
+
 /// Makes the exceptions of one plane in turn.
-#[derive(Clone, Copy)]
+#[derive(Default)]
 pub(super) struct ExceptionMaker {
-    ranks: &'static Table,
-    choices: &'static Choices,
     /// The span after the last exception.
     gap_from: u32,
     total: Costs,
 }
 
 impl ExceptionMaker {
-    /// One whose first gap starts at this `span`.
-    pub fn new(span: u32) -> Self {
-        Self { ranks: &RANKS, choices: &CHOICES, gap_from: span, total: Costs::default() }
-    }
-
-    /// The exception in `span`, with whichever of two `patterns` is the more common.
+    /// Adds to `exceptions` the first `count` that are `found`, whose spans count from `first`.
     #[inline(always)]
-    pub fn next(&mut self, span: u32, switches: bool, patterns: [u16; 2]) -> Exception {
-        let gap = span - std::mem::replace(&mut self.gap_from, span + 1);
-        let setting = setting(gap % NEAR_GAPS, switches);
-        let rank = self.ranks[setting.place(patterns[0])].min(self.ranks[setting.place(patterns[1])]);
-        let kind = Kind::new(gap % NEAR_GAPS, switches, rank);
-        self.total += self.choices.costs(gap / NEAR_GAPS, kind);
-        Exception { span, kind, rank, total: self.total }
+    pub fn add<const N: usize>(&mut self, first: u32, found: &mut Found<N>, count: usize, exceptions: &mut Vec<Exception>) {
+        let Found { spans, switches, patterns, gaps, places, ranks, kinds } = found;
+        let Some(&last) = spans[..count].last() else { return };
+        let rounded = count.next_multiple_of(AT_ONCE).min(N);
+        gaps[0] = first + u32::from(spans[0]) - replace(&mut self.gap_from, first + u32::from(last) + 1);
+        for at in 1..(rounded + 1).min(N) {
+            gaps[at] = spans[at].wrapping_sub(spans[at - 1]).wrapping_sub(1).into();
+        }
+        for at in 0..rounded {
+            let setting = setting(gaps[at] % NEAR_GAPS, switches[at] != 0);
+            places[0][at] = setting.place(patterns[0][at]) as u32;
+            places[1][at] = setting.place(patterns[1][at]) as u32;
+        }
+        let table: &Table = &RANKS;
+        for at in 0..count {
+            ranks[at] = table[places[0][at] as usize % table.len()].min(table[places[1][at] as usize % table.len()]);
+        }
+        for at in 0..rounded {
+            kinds[at] = Kind::new(gaps[at] % NEAR_GAPS, switches[at] != 0, ranks[at]);
+        }
+        let choices: &Choices = &CHOICES;
+        let mut total = self.total;
+        let before = exceptions.len();
+        exceptions.resize(before + count, Exception::default());
+        for (exception, at) in exceptions[before..].iter_mut().zip(0..N) {
+            total += choices.costs(gaps[at] / NEAR_GAPS, kinds[at]);
+            *exception = Exception { span: first + u32::from(spans[at]), kind: kinds[at], rank: ranks[at], total };
+        }
+        self.total = total;
     }
 }
 
@@ -58,9 +97,10 @@ impl<'a> Queue<'a> {
         if let Some(first) = exceptions.first_mut() {
             let switches = first.kind.switches();
             let pattern = PATTERNS[setting(first.kind.near_gap(), switches).place(first.rank)];
-            let moved = ExceptionMaker::new(start).next(first.span, switches, [pattern; 2]);
-            origin = first.total - moved.total;
-            *first = Exception { total: first.total, ..moved };
+            let gap = first.span - start;
+            first.rank = RANKS[setting(gap % NEAR_GAPS, switches).place(pattern)];
+            first.kind = Kind::new(gap % NEAR_GAPS, switches, first.rank);
+            origin = first.total - CHOICES.costs(gap / NEAR_GAPS, first.kind);
         }
         Self { exceptions, origin }
     }

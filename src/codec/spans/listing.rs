@@ -1,12 +1,11 @@
 //! Finding the exceptions of a plane, in up to eight patches at a time.
 
-use std::hint::select_unpredictable;
-
 use bytemuck::Zeroable;
 
-use super::SPAN_CELLS;
-use super::exception::{Exception, ExceptionMaker};
-use super::patches::{Patches, needed};
+use super::chain::Chain;
+use super::exception::{AT_ONCE, Exception, ExceptionMaker, Found};
+use super::patches::Patches;
+use super::{LOSSES, SPAN_CELLS, WINS};
 use crate::codec::patches::PATCH_CELLS;
 use crate::matrix::Simd;
 
@@ -15,29 +14,21 @@ const MOST_SPANS: usize = 8 * PATCH_SPANS;
 /// Spans are tested this many at a time, for a bit each of a word.
 const BATCH: usize = 64;
 
-/// A bit for each span of a batch.
-#[derive(Clone, Copy, Zeroable)]
-struct Batch {
-    /// Whether some cell must be 0, and whether some must be 1.
-    needs: [u64; 2],
-    /// The same of its first needed cell.
-    opens_with: [u64; 2],
-    /// What the first needed cell after the batch must be.
-    next_bit: bool,
-}
+/// Beside the span of an exception: that the background is 1 there.
+const ON_ONES: u16 = 1 << 15;
+const _: () = assert!(MOST_SPANS <= ON_ONES as usize);
+
+/// Something for each span, with room to write a whole batch after the last.
+type BySpan = [u16; MOST_SPANS + BATCH];
 
 /// Scratch for [`Lister::list`].
 #[derive(Zeroable)]
 #[repr(C, align(64))]
 pub(super) struct Workspace {
-    /// For each span, the cells that must be 0 and those that must be 1. They are little-endian.
-    cells: [[u16; MOST_SPANS]; 2],
-    batches: [Batch; MOST_SPANS / BATCH],
-    /// For each exception: its span, whether it switches, and its needed cells that differ and that agree.
-    spans: [u16; MOST_SPANS],
-    switches: [bool; MOST_SPANS],
-    differing: [u16; MOST_SPANS],
-    agreeing: [u16; MOST_SPANS],
+    /// For each exception: its span and background, and the cells that must be 0 and those that must be 1.
+    spans: BySpan,
+    cells: [BySpan; 2],
+    found: Found<MOST_SPANS>,
 }
 
 /// Follows one plane through a stretch.
@@ -49,7 +40,7 @@ pub(super) struct Lister {
 
 impl Lister {
     pub fn new(plane: usize) -> Self {
-        Self { plane, background: false, maker: ExceptionMaker::new(0) }
+        Self { plane, background: false, maker: ExceptionMaker::default() }
     }
 
     /// Adds the exceptions of the first `count` of `patches`, which are lined up and start at the span `first`.
@@ -57,105 +48,67 @@ impl Lister {
     pub fn list<S: Simd>(
         &mut self,
         simd: S,
-        patches: &Patches,
-        count: usize,
+        (patches, count): (&Patches, usize),
         first: u32,
         workspace: &mut Workspace,
         exceptions: &mut Vec<Exception>,
     ) {
-        let batches = count * PATCH_SPANS / BATCH;
-        workspace.load(patches, self.plane);
-        workspace.summarise(simd, batches, self.background);
-        let found = workspace.pick(batches, &mut self.background);
+        let found = match self.plane {
+            WINS => workspace.pick::<S, WINS>(simd, patches, count, &mut self.background),
+            _ => workspace.pick::<S, LOSSES>(simd, patches, count, &mut self.background),
+        };
         workspace.fill(found);
-        let listed = exceptions.len();
-        exceptions.resize(listed + found, Exception::default());
-        let mut maker = self.maker;
-        for (exception, number) in exceptions[listed..].iter_mut().zip(0..MOST_SPANS) {
-            let patterns = [workspace.differing[number], workspace.agreeing[number]];
-            *exception =
-                maker.next(first + u32::from(workspace.spans[number]), workspace.switches[number], patterns);
-        }
-        self.maker = maker;
+        self.maker.add(first, &mut workspace.found, found, exceptions);
     }
 }
 
 impl Workspace {
+    /// Lists the spans that differ from the `background`, and counts them. After each, the background is what the next
+    /// needed cell has, so that a change there needs no exception of its own. If there is none, it is as it was at first.
     #[inline(always)]
-    fn load(&mut self, patches: &Patches, plane: usize) {
-        let [zeros, ones] = &mut self.cells;
-        let out = bytemuck::cast_slice_mut::<_, u64>(zeros)
-            .iter_mut()
-            .zip(bytemuck::cast_slice_mut::<_, u64>(ones));
-        for ((zeros, ones), words) in out.zip(patches.words()) {
-            let needed = needed(plane, words);
-            *zeros = needed[0].to_le();
-            *ones = needed[1].to_le();
-        }
-    }
-
-    /// After the last batch, the `background` is guessed to be as before the first.
-    #[inline(always)]
-    fn summarise<S: Simd>(&mut self, simd: S, batches: usize, background: bool) {
-        let [zeros, ones] = self.cells.each_ref().map(|cells| cells.as_chunks::<BATCH>().0);
-        let mut next_bit = background;
-        for ((batch, zeros), ones) in self.batches[..batches].iter_mut().zip(zeros).zip(ones).rev() {
+    fn pick<S: Simd, const PLANE: usize>(
+        &mut self,
+        simd: S,
+        patches: &Patches,
+        count: usize,
+        background: &mut bool,
+    ) -> usize {
+        let mut chain = Chain::new(*background);
+        let mut found = 0;
+        for batch in 0..count * PATCH_SPANS / BATCH {
+            let [zeros, ones] = &patches.needed_in_batch::<PLANE>(batch);
             let mut first_ones = [0; BATCH];
             for (first_one, (zeros, ones)) in first_ones.iter_mut().zip(zeros.iter().zip(ones)) {
-                *first_one = u16::from_le(*ones) & u16::from_le(zeros | ones).wrapping_neg();
+                *first_one = ones & (zeros | ones).wrapping_neg();
             }
             let needs = [!simd.equal(zeros, 0), !simd.equal(ones, 0)];
-            let opens_with_one = !simd.equal(&first_ones, 0);
-            let opens_with = [(needs[0] | needs[1]) ^ opens_with_one, opens_with_one];
-            *batch = Batch { needs, opens_with, next_bit };
-            next_bit = batch.first_bit(!0);
-        }
-    }
-
-    /// Lists the spans that differ from the `background`, and counts them. After each, the background is what the next
-    /// needed cell has, so that a change there needs no exception of its own.
-    #[inline(always)]
-    fn pick(&mut self, batches: usize, background: &mut bool) -> usize {
-        let mut bit = *background;
-        let mut count = 0;
-        for (number, batch) in self.batches[..batches].iter().enumerate() {
-            let mut differing = select_unpredictable(bit, batch.needs[0], batch.needs[1]);
-            while differing != 0 {
-                let span = (BATCH * number + differing.trailing_zeros() as usize) % MOST_SPANS;
-                let later = !(differing ^ (differing - 1));
-                let next_bit = batch.first_bit(later);
-                let at = count % MOST_SPANS;
-                self.spans[at] = span as u16;
-                self.switches[at] = next_bit != bit;
-                self.differing[at] = u16::from_le(self.cells[usize::from(!bit)][span]);
-                self.agreeing[at] = u16::from_le(self.cells[usize::from(bit)][span]);
-                count += 1;
-                bit = next_bit;
-                differing = later & select_unpredictable(bit, batch.needs[0], batch.needs[1]);
+            let (exceptions, on_ones) = chain.follow(needs, !simd.equal(&first_ones, 0));
+            let mut spans = [0; BATCH];
+            simd.assign(&mut spans, on_ones, ON_ONES);
+            for (span, number) in spans.iter_mut().zip(0..BATCH as u16) {
+                *span |= (BATCH * batch) as u16 + number;
             }
+            let [of_zeros, of_ones] = &mut self.cells;
+            let outputs = [&mut self.spans, of_zeros, of_ones].map(|lanes| lanes[found..].first_chunk_mut().expect("there is room"));
+            simd.compress([&spans, zeros, ones], exceptions, outputs);
+            found += exceptions.count_ones() as usize;
         }
-        *background = bit;
-        count
+        *background = chain.background().unwrap_or(*background);
+        self.spans[found] = if *background { ON_ONES } else { 0 };
+        found
     }
 
-    /// Replaces the needed cells of the first `count` exceptions by their [`patterns`].
+    /// Fills in what is `found` for the first `count` exceptions.
     #[inline(always)]
     fn fill(&mut self, count: usize) {
-        let count = count.next_multiple_of(BATCH / 2).min(MOST_SPANS);
-        let cells = self.differing[..count].iter_mut().zip(&mut self.agreeing);
-        for ((differing, agreeing), &switches) in cells.zip(&self.switches) {
-            [*differing, *agreeing] = patterns(*differing, *agreeing, switches);
+        for at in 0..count.next_multiple_of(AT_ONCE).min(MOST_SPANS) {
+            let [zeros, ones] = [self.cells[0][at], self.cells[1][at]];
+            let [differing, agreeing] = if self.spans[at] >= ON_ONES { [zeros, ones] } else { [ones, zeros] };
+            let switches = (self.spans[at] ^ self.spans[at + 1]) >= ON_ONES;
+            self.found.spans[at] = self.spans[at] % ON_ONES;
+            self.found.switches[at] = switches.into();
+            [self.found.patterns[0][at], self.found.patterns[1][at]] = patterns(differing, agreeing, switches);
         }
-    }
-}
-
-impl Batch {
-    /// What the first needed cell must be, `among` its spans or else after them all.
-    #[inline(always)]
-    fn first_bit(&self, among: u64) -> bool {
-        let zero_at = (self.opens_with[0] & among).trailing_zeros();
-        let one_at = (self.opens_with[1] & among).trailing_zeros();
-        one_at < zero_at + u32::from(self.next_bit)
     }
 }
 

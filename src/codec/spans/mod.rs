@@ -5,6 +5,8 @@
 //! lies and whether the background switches after it. So a scan only adds up tokens, and no step waits for another.
 //! Just the span that is asked for has its *pattern* looked up.
 
+#[cfg(feature = "build")]
+mod chain;
 mod codebooks;
 mod decode;
 #[cfg(feature = "build")]

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use num_traits::PrimInt;
+
 use super::{LOSSES, WINS};
 use crate::codec::patches::first_word;
 use crate::matrix::{Aligned, Band, BitMatrix, Chunk, Simd, prefetch};
@@ -19,6 +21,33 @@ pub(crate) struct Cells<'a> {
     pub capped: Option<&'a BitMatrix>,
 }
 
+/// The lines that the next eight patches add. Waiting for them takes a third of the time of coding, unless they are asked
+/// for in the midst of other work.
+pub(super) struct Later<'a> {
+    planes: [&'a [u64]; 4],
+    first_word: usize,
+    width: usize,
+}
+
+impl<'a> Later<'a> {
+    /// For the eight after those from the `first` on, in planes that are taken to be `width` words wide.
+    #[inline(always)]
+    pub fn new(cells: &Cells<'a>, width: usize, first: usize) -> Self {
+        let planes = [cells.lost, cells.not_won, cells.exact, cells.capped.unwrap_or(cells.exact)];
+        Self { planes: planes.map(BitMatrix::words), first_word: first_word(first + 15, width), width }
+    }
+
+    #[inline(always)]
+    fn ask_for(&self, row: usize) {
+        self.planes.iter().for_each(|plane| prefetch(plane, self.first_word + row * self.width, 1));
+    }
+
+    #[inline(always)]
+    pub fn ask_for_all(&self) {
+        (0..64).for_each(|row| self.ask_for(row));
+    }
+}
+
 /// Up to eight patches side by side.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(super) struct Patches {
@@ -30,7 +59,7 @@ pub(super) struct Patches {
 
 /// The cells that must be 0 in a `plane`, and those that must be 1, from some of [`Patches::words`].
 #[inline(always)]
-pub(super) fn needed(plane: usize, [low, high, capped]: [u64; 3]) -> [u64; 2] {
+fn needed<T: PrimInt>(plane: usize, [low, high, capped]: [T; 3]) -> [T; 2] {
     if plane == WINS { [low ^ high | capped, low & high] } else { [high & !low, low & !high] }
 }
 
@@ -55,11 +84,24 @@ impl Patches {
 
     /// The same word of each field, in turn.
     #[inline(always)]
-    pub fn words(&self) -> impl Iterator<Item = [u64; 3]> {
+    fn words(&self) -> impl Iterator<Item = [u64; 3]> {
         let low: &[u64] = bytemuck::cast_slice(&self.low);
         let high: &[u64] = bytemuck::cast_slice(&self.high);
         let capped: &[u64] = bytemuck::cast_slice(&self.capped);
         low.iter().zip(high).zip(capped).map(|((&low, &high), &capped)| [low, high, capped])
+    }
+
+    /// For each of 64 spans, once they are lined up: the cells that must be 0 in a plane, and those that must be 1.
+    #[inline(always)]
+    pub fn needed_in_batch<const PLANE: usize>(&self, batch: usize) -> [[u16; 64]; 2] {
+        let [low, high, capped] = [&self.low, &self.high, &self.capped]
+            .map(|band| &bytemuck::cast_ref::<_, [[u16; 64]; 32]>(band)[batch % 32]);
+        let mut cells = [[0; 64]; 2];
+        for span in 0..64 {
+            let at = if cfg!(target_endian = "big") { span ^ 3 } else { span };
+            [cells[0][span], cells[1][span]] = needed(PLANE, [low[at], high[at], capped[at]]);
+        }
+        cells
     }
 
     /// For each plane, whether a needed cell differs from its background. Lanes without a patch may make that true.
@@ -75,15 +117,15 @@ impl Patches {
         [WINS, LOSSES].map(|plane| found[plane][usize::from(!backgrounds[plane])] != 0)
     }
 
-    /// Turns each patch that looks shorter that way, and says which. `spare` is scratch.
+    /// Turns each patch that looks shorter that way, and says which. `spare` is scratch. Meanwhile it asks for `later` cells.
     #[inline(always)]
-    pub fn turn_where_shorter<S: Simd>(&mut self, simd: S, spare: &mut Self, has_capped: bool) -> Chunk<8> {
+    pub fn turn_where_shorter<S: Simd>(&mut self, simd: S, spare: &mut Self, has_capped: bool, later: &Later) -> Chunk<8> {
         let planes = 2 + usize::from(has_capped);
         for (turned, plane) in spare.planes_mut().into_iter().zip(self.planes_mut()).take(planes) {
             *turned = *plane;
             simd.transpose_band(turned);
         }
-        let [as_they_are, when_turned] = weigh([self, spare]);
+        let [as_they_are, when_turned] = weigh([self, spare], later);
         let turns = as_they_are.zip(when_turned, |weight, turned| u64::from(turned < weight).wrapping_neg());
         // If the compiler knew that each word is all ones or none, it would use masked stores, which are slow.
         let turns = std::hint::black_box(turns);
@@ -118,10 +160,11 @@ impl Patches {
 
 /// A measure of the bits that each patch will take: the changes among its exact cells, and the spans that have any.
 #[inline(always)]
-fn weigh(both: [&Patches; 2]) -> [Chunk<8>; 2] {
+fn weigh(both: [&Patches; 2], later: &Later) -> [Chunk<8>; 2] {
     let mut carried = Aligned(([Chunk::ZERO; 2], [[Chunk::ZERO; 2]; 2]));
     let Aligned((weights, last_codes)) = in_memory(&mut carried);
     for row in each_row() {
+        later.ask_for(row);
         for ((patches, weights), [last_low, last_high]) in
             both.into_iter().zip(&mut *weights).zip(&mut *last_codes)
         {
@@ -171,10 +214,8 @@ fn each_row() -> impl Iterator<Item = usize> {
 fn gather(matrix: &BitMatrix, width: usize, patches: &Range<usize>, band: &mut Band) {
     if patches.start % width + patches.len() <= width {
         let words = &matrix.padded()[first_word(patches.start, width)..];
-        let ahead = first_word(patches.start + 15, width) - first_word(patches.start, width);
         for (row, chunk) in band.iter_mut().enumerate() {
             *chunk = Chunk::load(words, row * width);
-            prefetch(words, row * width + ahead, 1);
         }
         return;
     }

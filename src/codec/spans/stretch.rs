@@ -6,7 +6,7 @@ use bytemuck::Zeroable;
 
 use super::listing::{Lister, PATCH_SPANS, Workspace};
 use super::packing::Packer;
-use super::patches::{Cells, Patches};
+use super::patches::{Cells, Later, Patches};
 use super::{LOSSES, SPAN_CELLS, WINS};
 use crate::codec::Blocks;
 use crate::codec::patches::{Numbering, PATCH_CELLS};
@@ -38,19 +38,22 @@ fn pack<S: Simd>(
 ) -> Packer {
     let [loaded, spare] = &mut Aligned([Patches::zeroed(); 2]).0;
     let workspace = &mut Workspace::zeroed();
+    let width = numbering.width(cells.exact.width());
     let has_capped = cells.capped.is_some();
     let mut listers = [WINS, LOSSES].map(Lister::new);
     let mut packer = Packer::default();
     for first in (0..patches.len()).step_by(8) {
         let count = 8.min(patches.len() - first);
         let eight = patches.start + first..patches.start + first + count;
-        loaded.load(cells, numbering.width(cells.exact.width()), eight);
+        let later = Later::new(cells, width, eight.start);
+        loaded.load(cells, width, eight);
         let differs = loaded.differ_from(listers.each_ref().map(|lister| lister.background));
         if differs == [false; 2] {
+            later.ask_for_all();
             continue;
         }
         if numbering == Numbering::Squares {
-            let turns = loaded.turn_where_shorter(simd, spare, has_capped);
+            let turns = loaded.turn_where_shorter(simd, spare, has_capped, &later);
             for (patch, turns) in (first..first + count).zip(turns.0) {
                 turned[patch / 64] |= turns & 1 << (patch % 64);
             }
@@ -60,7 +63,7 @@ fn pack<S: Simd>(
             let first_span = (first * PATCH_SPANS) as u32;
             simd.run(
                 #[inline(always)]
-                || listers[plane].list(simd, spare, count, first_span, workspace, &mut packer.waiting[plane]),
+                || listers[plane].list(simd, (spare, count), first_span, workspace, &mut packer.waiting[plane]),
             );
         }
         packer.pack(simd, patches.len(), turned, false);

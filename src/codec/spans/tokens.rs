@@ -15,14 +15,15 @@ const RANK_CLASSES: u32 = 128;
 const KINDS: usize = (2 * NEAR_GAPS * RANK_CLASSES) as usize;
 
 /// Exceptions of one kind have the same token in any codebook, after their skips.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Zeroable)]
 pub(super) struct Kind(u16);
 
 impl Kind {
     #[inline(always)]
     pub fn new(near_gap: u32, switches: bool, rank: u16) -> Self {
-        let dropped_bits = (u32::from(rank) | 8).ilog2() - 3;
-        let class = 8 * dropped_bits + (u32::from(rank) >> dropped_bits);
+        // A float has the power of two above the next three bits, and converting to one works in any vector.
+        let top_bits = |rank: u16| f32::from(rank).to_bits() >> (f32::MANTISSA_DIGITS - 4);
+        let class = if rank < 8 { rank.into() } else { top_bits(rank) - top_bits(8) + 8 };
         Self(((2 * near_gap + u32::from(switches)) * RANK_CLASSES + class) as u16)
     }
 

@@ -42,6 +42,20 @@ impl Avx2 {
     }
 }
 
+/// For each set of eight lanes: the places of their bytes.
+static PICKED_BYTES: [[[u8; 2]; 8]; 256] = {
+    let mut table = [[[0; 2]; 8]; 256];
+    let mut cell = 0;
+    while cell < 256 * 8 {
+        let mask = cell / 8;
+        let lane = cell % 8;
+        // A lane that is not in the set is overwritten by the next that is, or lies after them all.
+        table[mask][(mask % (1usize << lane)).count_ones() as usize] = [2 * lane as u8, 2 * lane as u8 + 1];
+        cell += 1;
+    }
+    table
+};
+
 /// One round of a transpose of eight `$rows`. It puts the lowest bit of a row's number on top.
 macro_rules! interleave {
     ($rows:ident, $low:ident, $high:ident) => {
@@ -267,6 +281,20 @@ impl Simd for Avx2 {
             *lane = lane.saturating_sub(value);
         }
         !self.equal(&excess, 0)
+    }
+
+    #[inline(always)]
+    fn compress<const N: usize>(self, inputs: [&[u16; 64]; N], mask: u64, mut outputs: [&mut [u16; 64]; N]) {
+        let mut place = 0;
+        for (eighth, mask) in mask.to_le_bytes().into_iter().enumerate() {
+            let picks = cast(PICKED_BYTES[usize::from(mask)]);
+            for (input, output) in inputs.iter().zip(&mut outputs) {
+                // SAFETY: `self` proves AVX2.
+                let kept: [u16; 8] = cast(unsafe { _mm_shuffle_epi8(cast(input.as_chunks::<8>().0[eighth]), picks) });
+                output[place..][..8].copy_from_slice(&kept);
+            }
+            place += mask.count_ones() as usize;
+        }
     }
 
     #[inline(always)]

@@ -174,6 +174,20 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn compress<const N: usize>(self, inputs: [&[u16; 64]; N], mask: u64, outputs: [&mut [u16; 64]; N]) {
+        let masks = [mask as u32, (mask >> 32) as u32];
+        let places = [0, masks[0].count_ones() as usize];
+        for (input, output) in inputs.into_iter().zip(outputs) {
+            let halves: [__m512i; 2] = cast(*input);
+            for ((lanes, mask), place) in halves.into_iter().zip(masks).zip(places) {
+                // SAFETY: `self` proves AVX-512 with VBMI2.
+                let kept: [u16; 32] = cast(unsafe { _mm512_maskz_compress_epi16(mask, lanes) });
+                output[place..][..32].copy_from_slice(&kept);
+            }
+        }
+    }
+
+    #[inline(always)]
     fn assign(self, lanes: &mut [u16; 64], mask: u64, value: u16) {
         let [first, second]: [__m512i; 2] = cast(*lanes);
         // SAFETY: `self` proves AVX-512.

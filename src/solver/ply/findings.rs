@@ -11,7 +11,8 @@ use super::replies::{Empty, PREFETCH_ROWS, Replies, Reply};
 use crate::index::Placement;
 use crate::matrix::{BitMatrix, Chunk, Simd, prefetch};
 use crate::solver::captures::RowContacts;
-use crate::solver::move_lists::{Exit, Steps};
+use crate::solver::exits::RowExits;
+use crate::solver::move_lists::Steps;
 use crate::solver::step::Step;
 use crate::solver::{Axes, MoveLists, Planes};
 
@@ -31,7 +32,7 @@ pub(super) struct LinkMoves<'a> {
     pub axes: Axes<'a>,
     pub link: &'a Link<'a>,
     pub lists: &'a MoveLists<'a>,
-    /// The [`Exit::source`] of the successor, if a man's move leads there.
+    /// The [`Exit::source`](crate::solver::exits::Exit::source) of the successor, if a man's move leads there.
     pub source: Option<u32>,
 }
 
@@ -79,7 +80,7 @@ impl LinkMoves<'_> {
         let mut reached = vec![Placement::default(); self.link.target_rows()];
         for segment in 0..own.segment_count() {
             for (row, lane) in own.segment_lanes(segment).enumerate() {
-                if self.has_exit(self.lists.exits(segment).of(row)) {
+                if self.has_exit(self.lists.exits.of(segment, row)) {
                     self.link.each_move(lane, |made| reached[made.row] = made.after);
                 }
             }
@@ -88,7 +89,7 @@ impl LinkMoves<'_> {
     }
 
     #[inline(always)]
-    fn has_exit(&self, exits: &[Exit]) -> bool {
+    fn has_exit(&self, exits: RowExits) -> bool {
         exits.iter().any(|exit| Some(exit.source) == self.source)
     }
 
@@ -151,7 +152,7 @@ impl LinkMoves<'_> {
         let chunks = replies.chunks();
         for (bit, has_row) in has_rows.iter_mut().enumerate() {
             let row = 64 * band.band + bit;
-            let exits = self.lists.exits(band.segment).of(row);
+            let exits = self.lists.exits.of(band.segment, row);
             let steps = band.steps.map(|steps| steps.of_band(band.band)(bit));
             if steps.is_none() {
                 if !self.has_exit(exits) {
@@ -189,7 +190,7 @@ struct Best([Chunk<8>; 3]);
 impl Best {
     /// Adds those of the `exits` that lead to `source`. Its `replies` are so many `chunks` apart.
     #[inline(always)]
-    fn add_exits(&mut self, exits: &[Exit], source: Option<u32>, (replies, chunks): (&[Reply], usize)) {
+    fn add_exits(&mut self, exits: RowExits, source: Option<u32>, (replies, chunks): (&[Reply], usize)) {
         for exit in exits.iter().filter(|exit| Some(exit.source) == source) {
             self.add(replies[exit.row as usize * chunks], Chunk::FULL);
             prefetch(replies.as_flattened(), 2 * (exit.row as usize + PREFETCH_ROWS) * chunks, 2);

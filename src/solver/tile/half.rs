@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::strip::{PREFETCH_ROWS, Role, Seeds, Strip};
+use super::seeding::Seeds;
+use super::strip::{Role, Strip};
 use super::timetable::Timetable;
 use super::waves::write_rows;
-use crate::matrix::{BitMatrix, Chunk, Grid, Simd, prefetch, trim_heap, with_width};
+use crate::matrix::{BitMatrix, Chunk, Grid, PREFETCH_LINES, Simd, prefetch, trim_heap, with_width};
 use crate::solver::axis::Axis;
 use crate::solver::move_lists::TileMoves;
 
@@ -127,7 +128,7 @@ impl Half {
         let stride = self.stride;
         let defends = self.role == Role::Defender;
         self.each_strip(|_, strip| {
-            with_width!(stride, W => simd.run(#[inline(always)] || strip.seed::<W>(seeds, &rows, first_word, defends)));
+            with_width!(stride, W => strip.seed::<S, W>(simd, seeds, &rows, first_word, defends));
         });
     }
 
@@ -259,8 +260,10 @@ impl Half {
         for strip in &self.strips {
             let words = &mut rows[self.columns.start / 64 + strip.words.start..];
             with_width!(self.stride, W => simd.run(#[inline(always)] || {
+                let ask_for = |words: &[u64], row: usize| prefetch(words, row.min(self.rows.len() - 1) * width, W);
+                (0..PREFETCH_LINES).for_each(|row| ask_for(words, row));
                 for row in 0..self.rows.len() {
-                    prefetch(words, (row + PREFETCH_ROWS) * width, W);
+                    ask_for(words, row + PREFETCH_LINES);
                     let seen = Chunk::<W>::load(strip.seen.words(), row * W);
                     let out = &mut words[row * width..][..strip.words.len()];
                     changed |= compare && out.iter().zip(seen.0).any(|(&word, seen)| word != seen);

@@ -8,11 +8,13 @@ mod digits;
 mod half;
 mod ledger;
 mod pull;
+mod seeding;
 mod strip;
 mod timetable;
 mod waves;
 
 pub(super) use half::Half;
 pub(super) use ledger::Ledger;
-pub(super) use strip::{Role, Seeds};
+pub(super) use seeding::Seeds;
+pub(super) use strip::Role;
 pub(super) use waves::{Waves, write_rows};

@@ -6,14 +6,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use crate::game::SquareSet;
-use crate::matrix::{Aligned, Band, BitMatrix, Chunk, Lists, Simd, ones, prefetch, transpose_square};
-use crate::solver::move_lists::Exit;
-
-/// The rows of a tile lie far apart in memory, so they are asked for this many ahead.
-pub(super) const PREFETCH_ROWS: usize = 16;
-
-/// Likewise for the rows that exits lead to.
-const PREFETCH_EXITS: usize = 48;
+use crate::matrix::{Aligned, Band, Chunk, Simd, ones, transpose_square};
 
 /// What a side is trying to prove in a tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,16 +69,6 @@ pub(in crate::solver) struct Strip {
     pub(super) changed_rows: Vec<u64>,
 }
 
-/// The rows of some planes that seed a half.
-pub(in crate::solver) struct Seeds<'a> {
-    pub quiet: &'a BitMatrix,
-    /// The cells that a capture wins for an attacker, or loses for a defender.
-    pub decided: &'a BitMatrix,
-    pub exits: &'a Lists<Exit>,
-    /// Planes like `seen`, each with the word at which the tile's columns start.
-    pub sources: &'a [(&'a BitMatrix, usize)],
-}
-
 impl Strip {
     /// The columns that leave all of `squares` empty; none if there is no square.
     #[inline(always)]
@@ -101,82 +84,6 @@ impl Strip {
     #[inline(always)]
     pub fn leaving_any_empty(&self, squares: SquareSet, stride: usize, word: usize) -> u64 {
         squares.iter().fold(0, |columns, square| columns | self.empty.words()[square.index() * stride + word])
-    }
-
-    #[inline(always)]
-    pub(super) fn seed<const W: usize>(
-        &mut self,
-        seeds: &Seeds,
-        rows: &Range<usize>,
-        first_word: usize,
-        defends: bool,
-    ) {
-        let used = Chunk::<W>(std::array::from_fn(|word| if word < self.words.len() { !0 } else { 0 }));
-        let wins_by_exit = if defends { Chunk::ZERO } else { Chunk::FULL };
-        let start = self.words.start;
-        let sources: Vec<_> = seeds
-            .sources
-            .iter()
-            .map(|(plane, word)| (&plane.padded()[word + start..], plane.width()))
-            .collect();
-        let width = seeds.quiet.width();
-        let first = rows.start * seeds.quiet.width() + first_word + start;
-        let quiet = &seeds.quiet.padded()[first..];
-        let decided = &seeds.decided.padded()[first..];
-        let mut later_exits = seeds.exits.items.get(PREFETCH_EXITS..).unwrap_or_default().iter();
-        let open = self.open.words_mut();
-        let found = self.found.words_mut();
-        for band in 0..rows.len() / 64 {
-            let mut open_rows = 0;
-            let mut found_rows = 0;
-            for (bit, row) in (band * 64..band * 64 + 64).enumerate() {
-                let mut reach = Chunk::ZERO;
-                for exit in seeds.exits.of(row) {
-                    let (words, width) = sources[exit.source as usize];
-                    reach = reach | Chunk::load(words, exit.row as usize * width);
-                    if let Some(exit) = later_exits.next() {
-                        let (words, width) = sources[exit.source as usize];
-                        prefetch(words, exit.row as usize * width, W);
-                    }
-                }
-                if width > W {
-                    prefetch(quiet, (row + PREFETCH_ROWS) * width, W);
-                    prefetch(decided, (row + PREFETCH_ROWS) * width, W);
-                }
-                let quiet = Chunk::load(quiet, row * width) & used;
-                let new = Chunk::load(decided, row * width) & used | quiet & reach & wins_by_exit;
-                let mut undecided = quiet & !reach;
-                if self.open_rows[band] >> bit & 1 == 1 {
-                    undecided = undecided & !Chunk::load(open, row * W);
-                }
-                new.store(found, row * W);
-                undecided.store(open, row * W);
-                found_rows |= u64::from(new.any()) << bit;
-                open_rows |= u64::from(undecided.any()) << bit;
-            }
-            self.open_rows[band] = open_rows;
-            self.found_rows[band] = found_rows;
-            self.due_rows[band] = if defends { open_rows } else { 0 };
-        }
-    }
-
-    /// See [`Half::seed_band`](super::Half::seed_band). The strip must be a whole one.
-    pub(super) fn seed_band(
-        &mut self,
-        [quiet, decided]: [&BitMatrix; 2],
-        first_row: usize,
-        first_word: usize,
-        defends: bool,
-    ) {
-        for (of_band, row) in (0..quiet.rows()).zip(first_row..) {
-            let open = quiet.chunk::<8>(of_band, first_word + self.words.start);
-            let found = decided.chunk::<8>(of_band, first_word + self.words.start);
-            open.store(self.open.words_mut(), 8 * row);
-            found.store(self.found.words_mut(), 8 * row);
-            self.open_rows[row / 64] |= u64::from(open.any()) << (row % 64);
-            self.found_rows[row / 64] |= u64::from(found.any()) << (row % 64);
-            self.due_rows[row / 64] |= u64::from(defends) << (row % 64);
-        }
     }
 
     /// Flips the cells of `seen` that the opponent's `source` has found, in the way that suits their number.

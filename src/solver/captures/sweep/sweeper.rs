@@ -10,14 +10,14 @@ use super::routes::{Quarry, RouteLister, STRIP_WORDS};
 use super::scope::{MOST_PLANES, bands, key_planes};
 use super::tracer::{RowKeys, Tracer};
 use crate::index::{Army, Placement};
-use crate::matrix::{BitMatrix, Chunk, Simd, Words, prefetch};
+use crate::matrix::{BitMatrix, Chunk, PREFETCH_LINES, Simd, Words, prefetch};
 use crate::solver::axis::Axis;
 use crate::solver::captures::prey::Prey;
 use crate::solver::values::{Captures, Planes};
 
 /// Strips take turns at this many rows of the planes.
 const LOCKED_ROWS: usize = 512;
-const PREFETCH_ROWS: usize = 16;
+const PREFETCH_ROWS: usize = PREFETCH_LINES / 3;
 
 /// The same rows of the planes of [`Captures`], in their order.
 type Rows<'m> = [&'m mut [u64]; 3];
