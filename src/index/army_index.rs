@@ -295,23 +295,31 @@ impl ArmyIndex {
         of_men.flat_map(|of_men| (0..).zip(of_men).map(run)).collect()
     }
 
-    /// Every lane of `segments`, with an empty placement for padding.
-    pub fn placements(&self, segments: &Range<u64>) -> Vec<Placement> {
-        let lanes = self.lanes_of(segments);
-        let mut placements = Vec::with_capacity((lanes.end - lanes.start) as usize);
-        for segment in segments.clone() {
+    /// The sets of men in `segments`, each after its first lane, counted from the first of those.
+    pub fn men_sets(&self, segments: &Range<u64>) -> impl Iterator<Item = (usize, SquareSet)> {
+        let origin = self.first_lane(segments.start);
+        segments.clone().flat_map(move |segment| {
             let group = self.group_of(segment);
             let first = (segment - group.first_segment) * self.men_sets_per_segment.value;
-            for ordinal in first..group.men_sets.min(first + self.men_sets_per_segment.value) {
-                let men = self.men_set(group, ordinal);
-                let king_sets = subsets(self.board.all() - men, self.army.kings.into());
-                placements.extend(king_sets.map(|kings| Placement { men, kings }));
-                for _ in 1..self.lanes_per_men / self.king_sets {
-                    placements.extend_from_within(placements.len() - self.king_sets as usize..);
-                }
+            let ordinals = first..group.men_sets.min(first + self.men_sets_per_segment.value);
+            let lanes = ((self.first_lane(segment) - origin) as usize..).step_by(self.lanes_per_men as usize);
+            lanes.zip(ordinals.map(|ordinal| self.men_set(group, ordinal)))
+        })
+    }
+
+    /// Every lane of `segments`, with an empty placement for padding.
+    pub fn placements(&self, segments: &Range<u64>) -> Vec<Placement> {
+        let lanes = self.lanes_of(segments).count();
+        let mut placements = Vec::with_capacity(lanes);
+        for (lane, men) in self.men_sets(segments) {
+            placements.resize(lane, Placement::default());
+            let king_sets = subsets(self.board.all() - men, self.army.kings.into());
+            placements.extend(king_sets.map(|kings| Placement { men, kings }));
+            for _ in 1..self.lanes_per_men / self.king_sets {
+                placements.extend_from_within(placements.len() - self.king_sets as usize..);
             }
-            placements.resize(placements.len().next_multiple_of(WORD_LANES as usize), Placement::default());
         }
+        placements.resize(lanes, Placement::default());
         placements
     }
 }

@@ -81,10 +81,10 @@ impl Ranker {
             let next = (king + 1) % MOST_KINGS;
             let term = choose(slot, king + 1);
             rank += term;
-                reordered[0] = reordered[0].wrapping_add(choose(slot, king + 2)).wrapping_sub(term);
-                reordered[1] = reordered[1].wrapping_add(choose(slot, king)).wrapping_sub(term);
-                self.terms[king % MOST_KINGS] = term;
-                self.reordered[next] = reordered;
+            reordered[0] = reordered[0].wrapping_add(choose(slot, king + 2)).wrapping_sub(term);
+            reordered[1] = reordered[1].wrapping_add(choose(slot, king)).wrapping_sub(term);
+            self.terms[king % MOST_KINGS] = term;
+            self.reordered[next] = reordered;
         }
         self.rank = rank;
         self.kings_below = kings_below;

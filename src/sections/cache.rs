@@ -189,7 +189,9 @@ impl State {
         entries.retain(|read @ Read((section, _), rows), entry| {
             entry.lingers = entry.lingers.saturating_sub(1);
             let is_small = entry.bytes < KEPT_UNPLANNED_BYTES && *rows == Rows::All;
-            is_small && section.slice.pieces() < *most_pieces || entry.lingers > 0 || readers.contains_key(read)
+            is_small && section.slice.pieces() < *most_pieces
+                || entry.lingers > 0
+                || readers.contains_key(read)
         });
         finished
     }

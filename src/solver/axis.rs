@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::occupancy::Occupancy;
 use crate::game::{KingRun, SquareSet, Variant};
 use crate::index::{Army, ArmyIndex, Cutter, Placement, Section, Unit};
-use crate::matrix::{BitMatrix, Chunk, Portable, Simd};
+use crate::matrix::{BitMatrix, Chunk, Simd};
 
 /// Threads share the counting of positions in bands of about this many words.
 const BAND_WORDS: usize = 1 << 16;
@@ -36,9 +37,12 @@ pub(crate) struct Axis {
 impl Axis {
     pub fn new(variant: Variant, army: Army, segments: Range<u64>) -> Self {
         let index = ArmyIndex::of(variant, army);
-        let placements = index.placements(&segments);
+        let (placements, occupancy) = rayon::join(
+            || index.placements(&segments),
+            || Occupancy::of_segments(variant.board(), index, &segments),
+        );
         let runs = index.runs(&placements);
-        Self::listing(variant, index, segments, placements, runs)
+        Self::listing(variant, index, segments, (placements, occupancy), runs)
     }
 
     /// These `lanes` in this order, with padding for `None`. The first must not be padding.
@@ -47,7 +51,9 @@ impl Axis {
             |lane: Option<usize>| lane.map_or_else(Placement::default, |lane| self.placements[lane]);
         let run = |lane: Option<usize>| lane.map_or(KingRun::NONE, |lane| self.run(lane));
         let runs = if self.runs.is_empty() { Vec::new() } else { lanes.clone().map(run).collect() };
-        Self::listing(self.variant, self.index, self.segments.clone(), lanes.map(placement).collect(), runs)
+        let placements: Vec<Placement> = lanes.map(placement).collect();
+        let occupancy = Occupancy::of_placements(self.variant.board(), &placements);
+        Self::listing(self.variant, self.index, self.segments.clone(), (placements, occupancy), runs)
     }
 
     /// These `lanes` alone, which are whole words.
@@ -59,27 +65,10 @@ impl Axis {
         variant: Variant,
         index: &'static ArmyIndex,
         segments: Range<u64>,
-        placements: Vec<Placement>,
+        (placements, Occupancy { empty, holding }): (Vec<Placement>, Occupancy),
         runs: Vec<KingRun>,
     ) -> Self {
-        let board = variant.board();
-        let holding =
-            [holding(variant, &placements, |own| own.men), holding(variant, &placements, |own| own.kings)];
-        let width = placements.len() / 64;
-        let mut empty = BitMatrix::new(board.squares(), width);
-        let mut used = vec![0; width];
-        let occupied = |square| {
-            holding[0].row(square).iter().zip(holding[1].row(square)).map(|(men, kings)| men | kings)
-        };
-        for square in 0..board.squares() {
-            used.iter_mut().zip(occupied(square)).for_each(|(used, occupied)| *used |= occupied);
-        }
-        for (square, row) in empty.words_mut().chunks_exact_mut(width).enumerate() {
-            for ((empty, used), occupied) in row.iter_mut().zip(&used).zip(occupied(square)) {
-                *empty = used & !occupied;
-            }
-        }
-        let mut counted = vec![!0; width];
+        let mut counted = vec![!0; empty.width()];
         for (lane, &run) in runs.iter().enumerate() {
             counted[lane / 64] ^= u64::from(run != KingRun::NONE) << (lane % 64);
         }
@@ -247,32 +236,4 @@ impl AxisPair {
         both.dedup_by_key(|axes| axes.section);
         both
     }
-}
-
-/// A row for each square as the opponent sees it: the `placements` whose `pieces` include it.
-fn holding(
-    variant: Variant,
-    placements: &[Placement],
-    pieces: impl Fn(&Placement) -> SquareSet,
-) -> BitMatrix {
-    let squares = variant.board().squares();
-    let width = placements.len() / 64;
-    let mut matrix = BitMatrix::new(squares, width);
-    if pieces(&placements[0]).is_empty() {
-        return matrix;
-    }
-    for (lanes, first_word) in placements.chunks(8 * 64).zip((0..).step_by(8)) {
-        for first_square in (0..squares).step_by(64) {
-            let mut band = [Chunk::ZERO; 64];
-            for (lane, placement) in lanes.iter().enumerate() {
-                band[lane % 64].0[lane / 64 % 8] = (pieces(placement).0 >> first_square) as u64;
-            }
-            Portable.transpose_band(&mut band);
-            for (chunk, square) in band.iter().zip(first_square..squares) {
-                let row = squares - 1 - square;
-                chunk.store_first(&mut matrix.words_mut()[row * width + first_word..][..lanes.len() / 64]);
-            }
-        }
-    }
-    matrix
 }

@@ -146,7 +146,8 @@ impl Exits {
 /// The moves of each set of men in the `lanes` of a segment, as yet without tables.
 fn list_moves(own: &Axis, lanes: Range<usize>, inner: InnerManMoves, parts: [&[u64]; 2]) -> Lists<ManMove> {
     let army = own.index.army();
-    let crowned = army.crowned().map(|army| (ArmyIndex::of(own.variant, army), Crownings::new(own.variant, army)));
+    let crowned =
+        army.crowned().map(|army| (ArmyIndex::of(own.variant, army), Crownings::new(own.variant, army)));
     let first_of_segment = own.first_lane + lanes.start as u64;
     let sets = own.placements[lanes].iter().step_by(own.index.king_sets() as usize);
     let mut moves = Lists::new(sets.len(), sets.len() * 2 * usize::from(army.men));
@@ -163,7 +164,8 @@ fn list_moves(own: &Axis, lanes: Range<usize>, inner: InnerManMoves, parts: [&[u
             let starts = parts[usize::from(crowns)];
             let part = part_of(starts, first_lane);
             let before = starts[part]..first_lane;
-            let first_row = crowned.map_or(before.end - before.start, |(_, crownings)| crownings.rows(before));
+            let first_row =
+                crowned.map_or(before.end - before.start, |(_, crownings)| crownings.rows(before));
             let source = part + if crowns { parts[0].len().saturating_sub(1) } else { 0 };
             let ends = Ends { to: slot(to), past_from: slot(from) };
             moves.items.push(ManMove { source: source as u32, first_row: first_row as u32, ends, table: 0 });
@@ -182,7 +184,8 @@ fn list_ranks(own: &Axis, ends: Ends, ranks: &mut [i32]) {
     // No man stands on the top row, so its squares are the first slots.
     let crowns = to < top_squares;
     let choose = |slot: usize, place: usize| choose(slot, place) as i32;
-    let of_crownings = |slot: usize, place| choose(slot, place) - choose(slot.saturating_sub(top_squares), place);
+    let of_crownings =
+        |slot: usize, place| choose(slot, place) - choose(slot.saturating_sub(top_squares), place);
     let share = |place: usize, slot: usize| match (crowns, slot > to) {
         _ if slot == to => BLOCKED,
         (false, false) => choose(slot, place),
@@ -234,7 +237,8 @@ mod tests {
                     let mut by_strokes = vec![Vec::new(); own.lanes()];
                     for Stroke { first_row, source, first_target, ranks } in exits.strokes(0, 40) {
                         for (row, &rank) in (first_row..).zip(ranks).filter(|&(_, &rank)| rank >= 0) {
-                            by_strokes[row].push(Exit { source: source as u32, row: first_target as u32 + rank as u32 });
+                            by_strokes[row]
+                                .push(Exit { source: source as u32, row: first_target as u32 + rank as u32 });
                         }
                     }
                     for (row, &placement) in own.placements.iter().enumerate() {

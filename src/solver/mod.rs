@@ -15,6 +15,7 @@ pub(crate) mod gains;
 mod mirrors;
 mod move_lists;
 pub(crate) mod needs;
+mod occupancy;
 pub(crate) mod ply;
 mod quiet_moves;
 pub(crate) mod results;

@@ -148,7 +148,11 @@ impl Lister<'_> {
 
 /// Calls `visit` with each move of the men: its ends, the placement after it, and whether it crowns.
 #[inline(always)]
-pub(super) fn each_man_move(board: &Board, placement: Placement, mut visit: impl FnMut([Square; 2], Placement, bool)) {
+pub(super) fn each_man_move(
+    board: &Board,
+    placement: Placement,
+    mut visit: impl FnMut([Square; 2], Placement, bool),
+) {
     for from in placement.men {
         for &way in Direction::forward(Color::White) {
             let Some(&to) = board.ray(from, way).first().filter(|&&to| !placement.pieces().contains(to))

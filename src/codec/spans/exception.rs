@@ -50,7 +50,13 @@ pub(super) struct ExceptionMaker {
 impl ExceptionMaker {
     /// Adds to `exceptions` the first `count` that are `found`, whose spans count from `first`.
     #[inline(always)]
-    pub fn add<const N: usize>(&mut self, first: u32, found: &mut Found<N>, count: usize, exceptions: &mut Vec<Exception>) {
+    pub fn add<const N: usize>(
+        &mut self,
+        first: u32,
+        found: &mut Found<N>,
+        count: usize,
+        exceptions: &mut Vec<Exception>,
+    ) {
         let Found { spans, switches, patterns, gaps, places, ranks, kinds } = found;
         let Some(&last) = spans[..count].last() else { return };
         let rounded = count.next_multiple_of(AT_ONCE).min(N);
@@ -65,7 +71,8 @@ impl ExceptionMaker {
         }
         let table: &Table = &RANKS;
         for at in 0..count {
-            ranks[at] = table[places[0][at] as usize % table.len()].min(table[places[1][at] as usize % table.len()]);
+            ranks[at] =
+                table[places[0][at] as usize % table.len()].min(table[places[1][at] as usize % table.len()]);
         }
         for at in 0..rounded {
             kinds[at] = Kind::new(gaps[at] % NEAR_GAPS, switches[at] != 0, ranks[at]);
@@ -76,7 +83,8 @@ impl ExceptionMaker {
         exceptions.resize(before + count, Exception::default());
         for (exception, at) in exceptions[before..].iter_mut().zip(0..N) {
             total += choices.costs(gaps[at] / NEAR_GAPS, kinds[at]);
-            *exception = Exception { span: first + u32::from(spans[at]), kind: kinds[at], rank: ranks[at], total };
+            *exception =
+                Exception { span: first + u32::from(spans[at]), kind: kinds[at], rank: ranks[at], total };
         }
         self.total = total;
     }

@@ -89,7 +89,8 @@ impl Workspace {
                 *span |= (BATCH * batch) as u16 + number;
             }
             let [of_zeros, of_ones] = &mut self.cells;
-            let outputs = [&mut self.spans, of_zeros, of_ones].map(|lanes| lanes[found..].first_chunk_mut().expect("there is room"));
+            let outputs = [&mut self.spans, of_zeros, of_ones]
+                .map(|lanes| lanes[found..].first_chunk_mut().expect("there is room"));
             simd.compress([&spans, zeros, ones], exceptions, outputs);
             found += exceptions.count_ones() as usize;
         }
@@ -107,7 +108,8 @@ impl Workspace {
             let switches = (self.spans[at] ^ self.spans[at + 1]) >= ON_ONES;
             self.found.spans[at] = self.spans[at] % ON_ONES;
             self.found.switches[at] = switches.into();
-            [self.found.patterns[0][at], self.found.patterns[1][at]] = patterns(differing, agreeing, switches);
+            [self.found.patterns[0][at], self.found.patterns[1][at]] =
+                patterns(differing, agreeing, switches);
         }
     }
 }

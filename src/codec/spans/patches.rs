@@ -119,7 +119,13 @@ impl Patches {
 
     /// Turns each patch that looks shorter that way, and says which. `spare` is scratch. Meanwhile it asks for `later` cells.
     #[inline(always)]
-    pub fn turn_where_shorter<S: Simd>(&mut self, simd: S, spare: &mut Self, has_capped: bool, later: &Later) -> Chunk<8> {
+    pub fn turn_where_shorter<S: Simd>(
+        &mut self,
+        simd: S,
+        spare: &mut Self,
+        has_capped: bool,
+        later: &Later,
+    ) -> Chunk<8> {
         let planes = 2 + usize::from(has_capped);
         for (turned, plane) in spare.planes_mut().into_iter().zip(self.planes_mut()).take(planes) {
             *turned = *plane;

@@ -63,7 +63,15 @@ fn pack<S: Simd>(
             let first_span = (first * PATCH_SPANS) as u32;
             simd.run(
                 #[inline(always)]
-                || listers[plane].list(simd, (spare, count), first_span, workspace, &mut packer.waiting[plane]),
+                || {
+                    listers[plane].list(
+                        simd,
+                        (spare, count),
+                        first_span,
+                        workspace,
+                        &mut packer.waiting[plane],
+                    )
+                },
             );
         }
         packer.pack(simd, patches.len(), turned, false);

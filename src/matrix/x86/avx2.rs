@@ -290,7 +290,8 @@ impl Simd for Avx2 {
             let picks = cast(PICKED_BYTES[usize::from(mask)]);
             for (input, output) in inputs.iter().zip(&mut outputs) {
                 // SAFETY: `self` proves AVX2.
-                let kept: [u16; 8] = cast(unsafe { _mm_shuffle_epi8(cast(input.as_chunks::<8>().0[eighth]), picks) });
+                let kept: [u16; 8] =
+                    cast(unsafe { _mm_shuffle_epi8(cast(input.as_chunks::<8>().0[eighth]), picks) });
                 output[place..][..8].copy_from_slice(&kept);
             }
             place += mask.count_ones() as usize;

@@ -74,6 +74,18 @@ impl Scoring for FreeChoice {
     }
 
     #[inline(always)]
+    fn copy<S: Simd, const W: usize>(
+        _: S,
+        sheets: &mut [Self::Sheet],
+        [from, to]: [usize; 2],
+        open: Chunk<W>,
+    ) {
+        planes_of::<W>(sheets)
+            .iter_mut()
+            .for_each(|plane| plane[to % BATCH_ROWS] = open & plane[from % BATCH_ROWS]);
+    }
+
+    #[inline(always)]
     fn raise<S: Simd, const W: usize>(
         simd: S,
         keys: &mut [[u64; 2]],

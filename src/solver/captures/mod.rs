@@ -25,6 +25,7 @@ mod prey;
 mod priorities;
 mod reach;
 mod removals;
+mod run_ups;
 mod scoring;
 mod survivors;
 mod sweep;

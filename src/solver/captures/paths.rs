@@ -2,7 +2,7 @@
 
 use super::jumps::{KINDS, ways};
 use crate::game::{Crowning, Heading, Kind, Rules, Square, SquareSet};
-use crate::index::{ArmyIndex, Placement};
+use crate::index::{Army, ArmyIndex, Placement};
 use crate::matrix::ones;
 use crate::solver::axis::Axis;
 
@@ -114,6 +114,29 @@ impl<'a> Batch<'a> {
             way: 0,
         };
         pieces.map(start).filter(|path| path.rows != 0)
+    }
+
+    #[inline(always)]
+    pub fn has_lone_flying_king(&self) -> bool {
+        self.rules.flying_kings && self.own.index.army() == Army { men: 0, kings: 1 }
+    }
+
+    /// The rows with a king on `square`.
+    #[inline(always)]
+    pub fn with_king_on(&self, square: Square) -> u64 {
+        self.holding[Kind::King as usize][square.index()]
+    }
+
+    /// The squares behind the start of a `path` that has made one jump, nearest first.
+    #[inline(always)]
+    pub fn behind_start(&self, path: &Path) -> &'static [Square] {
+        self.rules.board.ray_along(path.from, Heading::ALL[path.way.trailing_zeros() as usize].opposite())
+    }
+
+    /// Whether no row leaves `square` empty.
+    #[inline(always)]
+    pub fn is_blocked(&self, square: Square) -> bool {
+        self.empty[square.index()] == 0
     }
 
     /// Puts a jumped piece in the way on `square`, and gives what [`Batch::unblock`] needs.

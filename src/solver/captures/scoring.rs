@@ -42,6 +42,9 @@ pub(super) trait Scoring {
         from: [usize; 2],
     );
 
+    /// Sets the second of two `rows` of the `W` sheets to the first in the `open` columns, and to 0 elsewhere.
+    fn copy<S: Simd, const W: usize>(simd: S, sheets: &mut [Self::Sheet], rows: [usize; 2], open: Chunk<W>);
+
     /// Raises the keys to the values of the `W` sheets under `rank`, in these `columns`, and clears the sheets. `way_back`
     /// is the trail, its step that has their columns, and the first word of those.
     fn raise<S: Simd, const W: usize>(
@@ -152,6 +155,18 @@ impl<K: ResultKey> Scoring for Results<K> {
     }
 
     #[inline(always)]
+    fn copy<S: Simd, const W: usize>(
+        _: S,
+        sheets: &mut [Self::Sheet],
+        [from, to]: [usize; 2],
+        open: Chunk<W>,
+    ) {
+        planes_of::<W>(sheets)
+            .iter_mut()
+            .for_each(|plane| plane[to % BATCH_ROWS] = open & plane[from % BATCH_ROWS]);
+    }
+
+    #[inline(always)]
     fn raise<S: Simd, const W: usize>(
         simd: S,
         keys: &mut [Keys<K>],
@@ -258,6 +273,20 @@ impl<K: DistanceKey> Scoring for Distances<K> {
                     *best = gain.max(*best);
                 }
             }
+        }
+    }
+
+    #[inline(always)]
+    fn copy<S: Simd, const W: usize>(
+        simd: S,
+        sheets: &mut [Self::Sheet],
+        [from, to]: [usize; 2],
+        open: Chunk<W>,
+    ) {
+        for (sheet, open) in sheets.iter_mut().zip(open.0) {
+            let mut gains = sheet[from % BATCH_ROWS];
+            simd.assign(&mut gains, !open, 0);
+            sheet[to % BATCH_ROWS] = gains;
         }
     }
 

@@ -6,12 +6,13 @@ use rayon::prelude::*;
 
 use super::intake::Intake;
 use super::prey::Prey;
-use super::removals::Removals;
+use super::removals::{Lanes, Removals};
 use crate::game::{Kind, Square, SquareSet};
-use crate::index::Army;
+use crate::index::{Army, ArmyIndex};
 use crate::matrix::BitMatrix;
 use crate::solver::axis::{Axes, Axis};
-use crate::solver::needs;
+use crate::solver::needs::{self, Remainder};
+use crate::solver::occupancy::Occupancy;
 use crate::solver::values::Fetch;
 use crate::store::TableError;
 
@@ -39,29 +40,48 @@ impl<'a, T> Survivors<'a, T> {
         let Axes { cutter, section, foe, .. } = axes;
         let remainders = needs::of_captures(cutter, section);
         let prey = Prey::all(axes, &remainders, intake, fetch)?;
-        let smaller: Vec<Axis> = remainders[1..]
-            .par_iter()
-            .map(|left| Axis::new(cutter.variant, left.army, left.segments.clone()))
-            .collect();
-        let axes: Vec<&Axis> = [foe].into_iter().chain(&smaller).collect();
-        let after = |axis: &Axis, kind: Kind| {
-            let army = axis.index.army().without(kind)?;
-            let left = axes.iter().position(|left| left.index.army() == army)?;
-            let squares = (0..cutter.variant.board().squares()).into_par_iter().map(Square::from_index);
+        let board = cutter.variant.board();
+        let index = |left: &Remainder| ArmyIndex::of(cutter.variant, left.army);
+        let occupancy = |left: &Remainder| Occupancy::of_segments(board, index(left), &left.segments);
+        let smaller: Vec<Occupancy> = remainders[1..].par_iter().map(occupancy).collect();
+        let listed = |left: &Remainder| {
+            index(left).has_runs().then(|| Axis::new(cutter.variant, left.army, left.segments.clone()))
+        };
+        let listed: Vec<Option<Axis>> = remainders[1..].par_iter().map(listed).collect();
+        let Axis { first_lane, empty, holding, .. } = foe;
+        let mut all = vec![Lanes {
+            index: foe.index,
+            first_lane: *first_lane,
+            empty,
+            holding,
+            listed: foe.index.has_runs().then_some(foe),
+        }];
+        for ((left, Occupancy { empty, holding }), listed) in
+            remainders[1..].iter().zip(&smaller).zip(&listed)
+        {
+            let first_lane = index(left).first_lane(left.segments.start);
+            all.push(Lanes { index: index(left), first_lane, empty, holding, listed: listed.as_ref() });
+        }
+        let after = |lanes: Lanes, kind: Kind| {
+            let army = lanes.index.army().without(kind)?;
+            let left = all.iter().position(|left| left.index.army() == army)?;
+            let squares = (0..board.squares()).into_par_iter().map(Square::from_index);
             Some((
                 left,
-                squares.map(|square| Removals::new(axis, kind, square, axes[left])).collect::<Vec<_>>(),
+                squares
+                    .map(|square| Removals::new(board, [lanes, all[left]], kind, square))
+                    .collect::<Vec<_>>(),
             ))
         };
-        let afters: Vec<_> = axes
+        let afters: Vec<_> = all
             .par_iter()
-            .map(|axis| rayon::join(|| after(axis, Kind::Man), || after(axis, Kind::King)))
+            .map(|&lanes| rayon::join(|| after(lanes, Kind::Man), || after(lanes, Kind::King)))
             .collect();
 
-        let first_lanes: Vec<u64> = axes.iter().map(|axis| axis.first_lane).collect();
-        let masks = [(Cow::Borrowed(&foe.empty), Cow::Borrowed(&foe.holding))]
-            .into_iter()
-            .chain(smaller.into_iter().map(|axis| (Cow::Owned(axis.empty), Cow::Owned(axis.holding))));
+        let first_lanes: Vec<u64> = all.iter().map(|lanes| lanes.first_lane).collect();
+        let masks = [(Cow::Borrowed(empty), Cow::Borrowed(holding))].into_iter().chain(
+            smaller.into_iter().map(|Occupancy { empty, holding }| (Cow::Owned(empty), Cow::Owned(holding))),
+        );
         let mut levels = Vec::new();
         for ((((left, after), first_lane), (empty, holding)), tables) in
             remainders.iter().zip(afters).zip(first_lanes).zip(masks).zip(prey)

@@ -6,6 +6,7 @@ use super::jumps::{KINDS, can_take};
 use super::paths::{BATCH_ROWS, Batch, Path};
 use super::prey::Source;
 use super::priorities::Priorities;
+use super::run_ups::RunUps;
 use super::scoring::Scoring;
 use super::survivors::Survivors;
 use super::trail::Trail;
@@ -56,6 +57,7 @@ pub(super) struct Walk<'a, S, V: Scoring> {
     /// `trail`.
     nodes: Vec<Node<'a, V::Table>>,
     trail: Trail<'a>,
+    run_ups: RunUps,
     /// By row: the columns in which the current path must go on. It is 0 between paths.
     going_on: Aligned<[Chunk<WIDE>; BATCH_ROWS]>,
     /// Lists of paths by the square that they jump, for nodes to borrow.
@@ -76,6 +78,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
             columns,
             nodes: Vec::new(),
             trail: Trail::new(tree.foe_has_runs),
+            run_ups: RunUps::default(),
             going_on: Aligned([Chunk::ZERO; BATCH_ROWS]),
             spare_lists: Vec::new(),
         }
@@ -150,6 +153,9 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
             );
             let paths = &mut lists[target.index()];
             if self.nodes.len() > end {
+                if first == 0 {
+                    self.run_ups.take_from(&self.batch, paths);
+                }
                 let was_empty = self.batch.block(target);
                 self.visit(end, paths);
                 self.batch.unblock(target, was_empty);
@@ -215,6 +221,7 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
                 let column = board.turn_square(target).index() - first_square;
                 let [by_men, by_kings] = rows[target.index()];
                 let rows = if men_may { by_men | by_kings } else { by_kings };
+                let rows = self.run_ups.with_further_rows(&self.batch, rows, target);
                 self.trail.put_back(
                     step,
                     column / 64,
@@ -301,6 +308,16 @@ impl<'a, S: Simd, V: Scoring> Walk<'a, S, V> {
                 open = open & empty.chunk(landing.index(), words.start);
             }
             ones(hindered_rows).for_each(|row| self.going_on.0[row % BATCH_ROWS] = Chunk::ZERO);
+        }
+        let (_, sheets) = split::<V>(&mut self.memory, self.columns);
+        for (nearest, squares) in self.run_ups.of(&self.batch, all_rows) {
+            let mut clear = Chunk::<W>::FULL;
+            for start in squares {
+                clear = clear & empty.chunk(start.index(), words.start);
+                let rows = self.batch.with_king_on(start);
+                ones(rows).for_each(|row| V::copy(self.simd, sheets, [nearest, row], clear));
+                all_rows |= rows;
+            }
         }
         let rank = self.tree.priorities.rank(paths[0].piece, node.sequence);
         self.raise([*step, words.start], all_rows, columns, rank);

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::link::Link;
-use super::replies::{Empty, PREFETCH_ROWS, Replies, Reply};
+use super::replies::{Empty, Replies, Reply};
 use crate::index::Placement;
-use crate::matrix::{BitMatrix, Chunk, Simd, prefetch};
+use crate::matrix::{BitMatrix, Chunk, PREFETCH_LINES, Simd, prefetch};
 use crate::solver::captures::RowContacts;
 use crate::solver::exits::RowExits;
 use crate::solver::move_lists::Steps;
@@ -18,6 +18,9 @@ use crate::solver::{Axes, MoveLists, Planes};
 
 /// The replies to this many rows, or to one larger segment, are used before the next are worked out.
 const BLOCK_ROWS: usize = 8192;
+
+/// The replies to later exits are asked for this many rows ahead.
+const PREFETCH_ROWS: usize = 8;
 
 /// What the search for escapes has found so far.
 pub(super) struct Findings {
@@ -150,6 +153,7 @@ impl LinkMoves<'_> {
         let width = self.axes.foe.width();
         let words = &replies.stretch.words;
         let chunks = replies.chunks();
+        let rows_ahead = PREFETCH_LINES / (6 * chunks);
         for (bit, has_row) in has_rows.iter_mut().enumerate() {
             let row = 64 * band.band + bit;
             let exits = self.lists.exits.of(band.segment, row);
@@ -172,7 +176,7 @@ impl LinkMoves<'_> {
                 let threatened = steps.map(|_| replies.threatened.chunk(band.first_lane + row, 8 * chunk));
                 let flips = [Chunk::ZERO, Chunk::ZERO, Chunk::FULL];
                 for ((plane, mut found), flip) in planes.iter_mut().zip(best.0).zip(flips) {
-                    prefetch(plane, (bit + PREFETCH_ROWS) * width + word, 8);
+                    prefetch(plane, (bit + rows_ahead) * width + word, 8);
                     let out = &mut plane[bit * width..][word..words.end];
                     if *has_row {
                         found = found | Chunk::load_first(out);

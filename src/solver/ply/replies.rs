@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::link::Link;
 use crate::index::{MAX_PIECES, Placement};
-use crate::matrix::{Aligned, BitMatrix, Chunk, Simd, prefetch};
+use crate::matrix::{Aligned, BitMatrix, Chunk, PREFETCH_LINES, Simd, prefetch};
 use crate::solver::captures::{Attacks, RowContacts};
 use crate::solver::{Axes, Planes};
 
@@ -16,8 +16,6 @@ const SEGMENT_BYTES: usize = 384 << 10;
 const LEAST_CHUNKS: usize = 2;
 const MOST_CHUNKS: usize = 8;
 pub(crate) const MOST_STRETCH_COLUMNS: usize = 512 * MOST_CHUNKS;
-/// The rows of a stretch lie far apart in memory, so they are asked for this many ahead.
-pub(super) const PREFETCH_ROWS: usize = 4;
 /// Threads share out this many rows at a time.
 const BAND_ROWS: usize = 256;
 
@@ -115,6 +113,7 @@ impl Stretch<'_> {
     fn find(&self, planes: &Planes, first_row: usize, cells: &mut [Reply], threatened: &mut [Chunk<8>]) {
         let chunks = self.empty.len();
         let first_word = self.link.first_target_word + self.words.start - self.link.words.start;
+        let rows_ahead = PREFETCH_LINES / (2 * chunks);
         let squares = &mut [0; MAX_PIECES][..self.axes.own.index.army().pieces()];
         let mut threatened = threatened.chunks_exact_mut(chunks);
         for (row, cells) in (first_row..).zip(cells.chunks_exact_mut(chunks)) {
@@ -128,7 +127,7 @@ impl Stretch<'_> {
             for (chunk, reply) in cells[..self.words.len().div_ceil(8)].iter_mut().enumerate() {
                 let word = first_word + 8 * chunk;
                 for plane in [&planes.lost, &planes.not_won] {
-                    prefetch(plane.words(), (row + PREFETCH_ROWS) * plane.width() + word, 8);
+                    prefetch(plane.words(), (row + rows_ahead) * plane.width() + word, 8);
                 }
                 let Aligned(empty) = &self.empty[chunk];
                 let legal =

@@ -29,7 +29,11 @@ impl<'a> Targets<'a> {
     fn new(seeds: &Seeds<'a>, stroke: &Stroke<'a>, first_word: usize) -> Self {
         let (plane, word) = seeds.sources[stroke.source];
         let width = plane.width();
-        Self { words: &plane.padded()[stroke.first_target * width + word + first_word..], width, ranks: stroke.ranks }
+        Self {
+            words: &plane.padded()[stroke.first_target * width + word + first_word..],
+            width,
+            ranks: stroke.ranks,
+        }
     }
 
     #[inline(always)]
@@ -98,7 +102,13 @@ impl Strip {
 
     /// Sets `found` and `open` from the captures, and from what [`Strip::follow_exits`] has left.
     #[inline(always)]
-    fn add_captures<const W: usize>(&mut self, seeds: &Seeds, rows: &Range<usize>, first_word: usize, defends: bool) {
+    fn add_captures<const W: usize>(
+        &mut self,
+        seeds: &Seeds,
+        rows: &Range<usize>,
+        first_word: usize,
+        defends: bool,
+    ) {
         const AHEAD: usize = PREFETCH_LINES / 2;
         let used = Chunk::<W>(std::array::from_fn(|word| if word < self.words.len() { !0 } else { 0 }));
         let wins_by_exit = if defends { Chunk::ZERO } else { Chunk::FULL };
