@@ -9,10 +9,10 @@ use crate::codec::{Coded, LeftOut, Order};
 use crate::matrix::{BitMatrix, Kernel, Simd, with_simd};
 use crate::solver::captures::quiet_and_capturing;
 use crate::solver::ply::Escapes;
-use crate::solver::{Axes, Gains, Planes, gains};
+use crate::solver::{Axes, Counts, Gains, Planes, gains};
 use crate::store::{Metric, NewSection, Summary, TableError, Tally};
 
-/// Codes and counts the results of the `quiet` cells in `metric`. It asks for the `escapes` if the balance leaves out
+/// Codes the results of the `quiet` cells in `metric`. It asks for the `escapes` if the balance leaves out
 /// its threats.
 pub(super) fn results<S: Simd>(
     simd: S,
@@ -21,13 +21,13 @@ pub(super) fn results<S: Simd>(
     planes: &Planes,
     quiet: &BitMatrix,
     escapes: impl FnOnce() -> Result<Escapes, TableError>,
-) -> Result<NewSection, TableError> {
+) -> Result<Coded, TableError> {
     let balance = axes.section.unit().balance;
     if axes.cutter.is_oversize(balance) {
-        return Ok(results_in_bands(simd, axes, |lanes| planes.band(simd, lanes)));
+        return Ok(results_in_bands(simd, axes, |lanes| planes.band(simd, lanes)).coded);
     }
     // One ply does not give the results under a move limit.
-    let coded = if metric == Metric::Wld && axes.cutter.leaves_out_threats(balance) {
+    Ok(if metric == Metric::Wld && axes.cutter.leaves_out_threats(balance) {
         let escapes = escapes()?;
         let not_won = &planes.not_won.transposed(simd);
         let [exact, capped] = &escapes.needed(quiet, not_won);
@@ -37,9 +37,7 @@ pub(super) fn results<S: Simd>(
         let exact = &quiet.transposed(simd);
         let cells = Cells { lost: &planes.lost, not_won: &planes.not_won, exact, capped: None };
         spans::encode(simd, &cells, Order::FoeRows)
-    };
-    let [lost, not_won] = [&planes.lost, &planes.not_won].map(|plane| axes.foe.count(plane, axes.own));
-    Ok(NewSection { summary: summary(axes.positions(simd), lost, not_won), coded })
+    })
 }
 
 /// Codes and counts the results of an oversize section. For some of the mover's lanes as rows, `band` gives the cells that
@@ -60,19 +58,16 @@ pub(super) fn results_in_bands<S: Simd>(
     }
     let bands = axes.bands();
     let mut encoder = Encoder::like(simd, &cells(&read(&bands[bands.len() / 2]).1));
-    let [mut lost, mut not_won] = [0; 2];
+    let mut counts = Counts::default();
     for (own, planes) in bands.iter().map(read) {
         encoder.append(simd, &cells(&planes));
-        lost += own.count(&planes[0], axes.foe);
-        not_won += own.count(&planes[1], axes.foe);
+        counts.lost += own.count(&planes[0], axes.foe);
+        counts.not_won += own.count(&planes[1], axes.foe);
     }
-    NewSection {
-        summary: summary(axes.positions(simd), lost, not_won),
-        coded: encoder.finish(Order::MoverRows),
-    }
+    NewSection { summary: summary(axes.positions(simd), counts), coded: encoder.finish(Order::MoverRows) }
 }
 
-fn summary(positions: u64, lost: u64, not_won: u64) -> Summary {
+pub(super) fn summary(positions: u64, Counts { lost, not_won }: Counts) -> Summary {
     let tally = |count| Tally { count, ..Tally::default() };
     Summary { positions, wins: tally(positions - not_won), losses: tally(lost) }
 }

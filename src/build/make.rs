@@ -14,7 +14,8 @@ use crate::solver::needs::Rows;
 use crate::solver::ply::Escapes;
 use crate::solver::results::{self, Player};
 use crate::solver::{
-    Axes, AxisPair, Captures, Crew, Gains, InnerManMoves, Planes, QuietMoves, Values, dtc, dtw, folded,
+    Axes, AxisPair, Captures, Counts, Crew, Decided, Gains, InnerManMoves, Planes, QuietMoves, Values, dtc,
+    dtw, folded,
 };
 use crate::store::{Metric, NewSection, Summary, TableError, assemble};
 
@@ -51,13 +52,13 @@ pub(super) struct Maker<'a, S> {
 impl<'a, S: Simd> Maker<'a, S> {
     fn results(&self) -> Result<Vec<NewSection>, TableError> {
         let captures = |side: usize| self.sections.captures(self.sides[side], Metric::Wld);
-        let players = self.players(Metric::Wld, InnerManMoves::Steps, captures)?;
-        let solved = results::solve(self.simd, &self.crew, &players);
-        for ((&axes, planes), player) in self.sides.iter().zip(&solved).zip(&players) {
+        let (players, decided) = self.players(Metric::Wld, InnerManMoves::Steps, captures)?;
+        let solved = results::solve(self.simd, &self.crew, &players, decided);
+        for ((&axes, (planes, _)), player) in self.sides.iter().zip(&solved).zip(&players) {
             self.hash(axes, |lanes| {
                 let [lost, not_won] = planes.band(self.simd, lanes.clone());
                 let [rows, words] = [lanes, 0..axes.foe.width()].map(|range| [range]);
-                [lost, not_won, player.captures.quiet.picked(Pick { rows: &rows, words: &words })]
+                [lost, not_won, player.quiet.picked(Pick { rows: &rows, words: &words })]
             });
         }
         self.code_results(Metric::Wld, players, solved)
@@ -98,15 +99,21 @@ impl<'a, S: Simd> Maker<'a, S> {
         let results = self.sides.iter().map(|axes| self.sections.planes(axes.section, Metric::Wld));
         let results = results.collect::<Result<Vec<_>, _>>()?;
         let results: Vec<&Planes> = results.iter().map(Arc::as_ref).collect();
-        let players = self.players(metric, InnerManMoves::Exits, |side| match limit {
+        let (players, decided) = self.players(metric, InnerManMoves::Exits, |side| match limit {
             Some(_) => self.sections.captures(self.sides[side], metric),
             None => Ok(dtc::known_captures(self.simd, self.sides[side], results[side])),
         })?;
         let last_ply = limit.unwrap_or(u16::MAX).min(u16::MAX - 1);
-        let (solved, plies) = dtc::solve(self.simd, &self.crew, &players, &results, last_ply);
+        let (solved, plies) = dtc::solve(self.simd, &self.crew, (&players, &decided), &results, last_ply);
+        drop(decided);
         let coded = self.code_dtc(&solved, &plies);
         let distances = self.with_summaries(plies.into_iter().map(|plies| plies.summary), coded);
-        let mut made = if limit.is_some() { self.code_results(metric, players, solved)? } else { Vec::new() };
+        if limit.is_none() {
+            return Ok(distances);
+        }
+        let counts: Vec<Counts> =
+            solved.iter().zip(&self.sides).map(|(planes, &axes)| planes.counts(axes)).collect();
+        let mut made = self.code_results(metric, players, solved.into_iter().zip(counts).collect())?;
         made.extend(distances);
         Ok(made)
     }
@@ -146,11 +153,14 @@ impl<'a, S: Simd> Maker<'a, S> {
 
     /// The sections of distances, whose `summaries` still lack their positions.
     fn with_summaries(&self, summaries: impl Iterator<Item = Summary>, coded: Vec<Coded>) -> Vec<NewSection> {
-        let section = |((axes, summary), coded): ((&Axes, Summary), Coded)| NewSection {
-            summary: Summary { positions: axes.positions(self.simd), ..summary },
-            coded,
-        };
-        self.sides.iter().zip(summaries).zip(coded).map(section).collect()
+        let positions = self.positions();
+        let section = |(summary, coded)| NewSection { summary: Summary { positions, ..summary }, coded };
+        summaries.zip(coded).map(section).collect()
+    }
+
+    /// Each side has as many.
+    fn positions(&self) -> u64 {
+        self.sides[0].positions(self.simd)
     }
 
     fn quiet_moves<T: Send + Sync>(
@@ -167,10 +177,13 @@ impl<'a, S: Simd> Maker<'a, S> {
         metric: Metric,
         inner: InnerManMoves,
         captures: impl Fn(usize) -> Result<Captures, TableError>,
-    ) -> Result<Vec<Player<'a>>, TableError> {
+    ) -> Result<(Vec<Player<'a>>, Vec<Decided>), TableError> {
         let moves =
             self.quiet_moves(inner, |next, rows| self.sections.rows_of_planes((next, metric), rows))?;
-        let player = |(side, moves)| Ok(Player { moves, captures: captures(side)? });
+        let player = |(side, moves)| {
+            let (quiet, decided) = captures(side)?.split();
+            Ok((Player { moves, quiet }, decided))
+        };
         moves.into_iter().enumerate().map(player).collect()
     }
 
@@ -178,11 +191,9 @@ impl<'a, S: Simd> Maker<'a, S> {
         &self,
         metric: Metric,
         players: Vec<Player>,
-        solved: Vec<Planes>,
+        solved: Vec<(Planes, Counts)>,
     ) -> Result<Vec<NewSection>, TableError> {
-        // The moves keep their sections in memory, which leaving out threats reads again.
-        let players: Vec<_> =
-            players.into_iter().map(|player| (player.moves, player.captures.quiet)).collect();
+        let (solved, counts): (Vec<_>, Vec<_>) = solved.into_iter().unzip();
         let keep = |(axes, planes): (&Axes, Planes)| self.sections.keep_solved(axes.section, metric, planes);
         let solved: Vec<Arc<Planes>> = self.sides.iter().zip(solved).map(keep).collect();
         let fetch = |section: Section, rows| match self.sides.iter().position(|axes| axes.section == section)
@@ -190,11 +201,15 @@ impl<'a, S: Simd> Maker<'a, S> {
             Some(side) => Ok(solved[side].clone()),
             None => self.sections.unthreatened_rows(section, rows),
         };
+        let positions = self.positions();
         let mut made = Vec::new();
-        // One side at a time, since each takes several planes.
-        for ((&axes, (moves, quiet)), planes) in self.sides.iter().zip(players).zip(&solved) {
+        // One side at a time, since each takes several planes. The moves keep their sections in memory, which leaving out
+        // threats reads again.
+        for (side, Player { moves, quiet }) in players.into_iter().enumerate() {
+            let axes = self.sides[side];
             let escapes = || Escapes::of(self.simd, axes, &moves.lists, fetch);
-            made.push(code::results(self.simd, axes, metric, planes, &quiet, escapes)?);
+            let coded = code::results(self.simd, axes, metric, &solved[side], &quiet, escapes)?;
+            made.push(NewSection { summary: code::summary(positions, counts[side]), coded });
         }
         Ok(made)
     }

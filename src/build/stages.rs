@@ -25,12 +25,12 @@ pub fn each(
     with_simd!(sections.kernel, simd => {
         let maker = Maker { simd, sections, crew: sections.crew(), digests: None, sides: pair.both_ways() };
         let captures = |side: usize| sections.captures(maker.sides[side], Metric::Wld);
-        let players = maker.players(Metric::Wld, InnerManMoves::Steps, captures)?;
+        let (players, decided) = maker.players(Metric::Wld, InnerManMoves::Steps, captures)?;
         let escapes = || sections.escapes(pair.axes());
-        let quiet = &players[0].captures.quiet;
+        let quiet = &players[0].quiet;
         time("captures", &|| drop(black_box(captures(0))));
-        time("seeding", &|| results::seed_all(simd, &players[0], &replies));
-        time("king moves", &|| drop(black_box(results::solve(simd, &maker.crew, &players))));
+        time("seeding", &|| results::seed_all(simd, &players[0], &decided[0].won, &replies));
+        time("king moves", &|| drop(black_box(results::solve(simd, &maker.crew, &players, decided.clone()))));
         time("transposes", &|| drop(black_box(quiet.transposed(simd))));
         time("coding", &|| drop(black_box(code::results(simd, pair.axes(), Metric::Wld, &planes, quiet, escapes))));
     });

@@ -13,7 +13,7 @@ use super::captures::quiet_and_capturing;
 use super::crew::Crew;
 use super::results::{Player, TILE_BITS};
 use super::tile::{Half, Ledger, Role, Waves, write_rows};
-use super::values::{Captures, Planes};
+use super::values::{Captures, Decided, Planes};
 use crate::matrix::{BitMatrix, Simd};
 use crate::store::{Summary, Tally};
 
@@ -53,7 +53,7 @@ pub(crate) fn known_captures<S: Simd>(simd: S, axes: Axes, results: &Planes) -> 
 pub(crate) fn solve<S: Simd>(
     simd: S,
     crew: &Crew,
-    players: &[Player],
+    (players, decided): (&[Player], &[Decided]),
     results: &[&Planes],
     limit: u16,
 ) -> (Vec<Planes>, Vec<Plies>) {
@@ -64,10 +64,11 @@ pub(crate) fn solve<S: Simd>(
         let defender = players.len() - 1 - attacker;
         // Only what is decisive without a limit can get a distance.
         let quiet = [
-            players[attacker].captures.quiet.clone().keep(&results[attacker].not_won.transposed(simd), false),
-            results[defender].lost.transposed(simd).keep(&players[defender].captures.quiet, true),
+            players[attacker].quiet.clone().keep(&results[attacker].not_won.transposed(simd), false),
+            results[defender].lost.transposed(simd).keep(&players[defender].quiet, true),
         ];
-        Attack { simd, players, sides: [attacker, defender], quiet, limit }.solve(
+        let decided = [&decided[attacker].won, &decided[defender].lost];
+        Attack { simd, players, sides: [attacker, defender], quiet, decided, limit }.solve(
             crew,
             &mut planes,
             &mut plies,
@@ -84,6 +85,8 @@ struct Attack<'a, S> {
     sides: [usize; 2],
     /// For each: the quiet cells that are worth trying.
     quiet: [BitMatrix; 2],
+    /// The attacker's wins by a capture, and the defender's losses.
+    decided: [&'a BitMatrix; 2],
     limit: u16,
 }
 
@@ -154,7 +157,7 @@ impl<S: Simd> Attack<'_, S> {
 
     /// Solves `tile` once. `seen` has the defender's losses, and the cells that the attacker has not won.
     fn advance(&self, tile: &mut Tile, seen: [&BitMatrix; 2]) {
-        let Self { simd, quiet, .. } = self;
+        let Self { simd, quiet, decided, .. } = self;
         let simd = *simd;
         let Tile { segments, halves: [attack, defence], ledgers, tallies, is_pending } = tile;
         let players = self.sides.map(|side| &self.players[side]);
@@ -181,8 +184,8 @@ impl<S: Simd> Attack<'_, S> {
             defence.hand_over(simd, attack);
         }
 
-        players[0].seed(simd, attack, segments[0], &quiet[0], seen[0]);
-        players[1].seed(simd, defence, segments[1], &quiet[1], seen[1]);
+        players[0].seed(simd, attack, segments[0], [&quiet[0], decided[0], seen[0]]);
+        players[1].seed(simd, defence, segments[1], [&quiet[1], decided[1], seen[1]]);
         let attacker_steps = players[0].moves.lists.for_tile(segments[0], || attack.open_rows());
         let defender_steps = players[1].moves.lists.for_tile(segments[1], || defence.open_rows());
         for ply in 1..=self.limit {

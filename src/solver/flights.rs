@@ -6,6 +6,8 @@
 
 use std::array::from_fn;
 
+use bytemuck::Zeroable;
+
 use super::axis::Axis;
 use crate::game::{Board, Direction, Square, SquareSet};
 use crate::index::{Placement, Word, choose, choose_from, subsets};
@@ -60,7 +62,8 @@ impl Flights {
         empty: &[Chunk<W>],
         mut visit: impl FnMut(usize, Chunk<W>),
     ) {
-        let mut boards = Boards::new(&empty[..self.board.squares()]);
+        let boards = &mut Boards::zeroed();
+        boards.start(&empty[..self.board.squares()]);
         for (men_set, &men) in self.men_sets.iter().enumerate() {
             for kings in subsets(self.board.all() - men, self.kings - 1) {
                 boards.add(Placement { men, kings }, men_set * self.king_sets, seen);
@@ -76,6 +79,7 @@ impl Flights {
 }
 
 /// The boards of some rests, each with `W` words of every vector. All is by square.
+#[derive(Zeroable)]
 #[repr(C, align(64))]
 struct Boards<const W: usize> {
     /// The columns that leave it empty, and those in which the rest does too.
@@ -93,23 +97,12 @@ struct Boards<const W: usize> {
 
 impl<const W: usize> Boards<W> {
     #[inline(always)]
-    fn new(empty: &[Chunk<W>]) -> Self {
-        let blank = [Chunk::ZERO; Square::COUNT];
-        let mut boards = Self {
-            empty: blank,
-            room: blank,
-            seen: blank,
-            onwards: [[Chunk::ZERO; 2]; EDGE + 1],
-            reach: blank,
-            rows: [[0; 2 * Square::COUNT]; WORDS],
-            squares: empty.len(),
-            rests: 0,
-        };
-        for (repeated, empty) in boards.empty.iter_mut().zip(empty) {
-            *repeated = Chunk(from_fn(|word| empty.0[word % W]));
+    fn start(&mut self, empty: &[Chunk<W>]) {
+        self.squares = empty.len();
+        for (square, empty) in empty.iter().enumerate() {
+            self.empty[square] = Chunk(from_fn(|word| empty.0[word % W]));
+            self.room[square] = self.empty[square];
         }
-        boards.room = boards.empty;
-        boards
     }
 
     /// The first word of the board that has this number.

@@ -27,4 +27,4 @@ pub(crate) use axis::{Axes, Axis, AxisPair};
 pub(crate) use crew::Crew;
 pub(crate) use move_lists::InnerManMoves;
 pub(crate) use quiet_moves::{MoveLists, QuietMoves, may_keep_steps};
-pub(crate) use values::{Captures, Fetch, Gains, Planes, Values, score};
+pub(crate) use values::{Captures, Counts, Decided, Fetch, Gains, Planes, Values, score};

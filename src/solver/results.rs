@@ -10,7 +10,7 @@ use super::crew::Crew;
 use super::move_lists::{TileMoves, are_worth_listing};
 use super::quiet_moves::QuietMoves;
 use super::tile::{Half, Role, Seeds, Waves};
-use super::values::{Captures, Planes};
+use super::values::{Counts, Decided, Planes};
 use crate::matrix::{BitMatrix, PREFETCH_LINES, Simd};
 
 /// Two attacks run at once unless a tile has more cells than this. Larger tiles are parallel within.
@@ -21,83 +21,104 @@ pub(crate) const TILE_BITS: u128 = 6;
 /// One side of a unit with that side to move.
 pub(crate) struct Player<'a> {
     pub moves: QuietMoves<'a, Planes>,
-    pub captures: Captures,
+    /// The positions without a capture.
+    pub quiet: BitMatrix,
 }
 
 impl Player<'_> {
-    /// Seeds `half`. `quiet` are the quiet cells worth trying, and `unsolved` is the plane of this unit that the half sees.
+    /// Seeds `half`. `quiet` are the quiet cells worth trying, `decided` is as [`Seeds::decided`], and `unsolved` is the
+    /// plane of this unit that the half sees.
     pub(super) fn seed<S: Simd>(
         &self,
         simd: S,
         half: &mut Half,
         segment: usize,
-        quiet: &BitMatrix,
-        unsolved: &BitMatrix,
+        [quiet, decided, unsolved]: [&BitMatrix; 3],
     ) {
         let attacks = half.role == Role::Attacker;
         let sources = self.moves.sources(half.columns.start, unsolved, |planes| {
             if attacks { &planes.lost } else { &planes.not_won }
         });
-        let decided = if attacks { &self.captures.won } else { &self.captures.lost };
         let strokes = &self.moves.lists.exits.strokes(segment, PREFETCH_LINES);
         half.seed(simd, &Seeds { quiet, decided, strokes, sources: &sources });
     }
 }
 
-/// The results of each player.
-pub(crate) fn solve<S: Simd>(simd: S, crew: &Crew, players: &[Player]) -> Vec<Planes> {
-    match players {
-        [only] => {
-            let (not_won, lost) = attack(simd, (crew, 1), only, only);
-            vec![Planes { lost, not_won }]
+/// One plane of the results, and the cells of it that statistics count.
+struct Counted {
+    plane: BitMatrix,
+    count: u64,
+}
+
+/// The results of each player, given what its captures have `decided`.
+pub(crate) fn solve<S: Simd>(
+    simd: S,
+    crew: &Crew,
+    players: &[Player],
+    mut decided: Vec<Decided>,
+) -> Vec<(Planes, Counts)> {
+    let of_last = decided.pop().expect("a unit has a section");
+    let joined = |lost: Counted, not_won: Counted| {
+        (
+            Planes { lost: lost.plane, not_won: not_won.plane },
+            Counts { lost: lost.count, not_won: not_won.count },
+        )
+    };
+    match (players, decided.pop()) {
+        ([only], None) => {
+            let [lost, not_won] = attack(simd, (crew, 1), [only; 2], [of_last.won, of_last.lost]);
+            vec![joined(lost, not_won)]
         }
-        [first, second] => {
-            let tile_cells = first.moves.own.index.widest_segment() * second.moves.own.index.widest_segment();
+        ([first, last], Some(of_first)) => {
+            let tile_cells = first.moves.own.index.widest_segment() * last.moves.own.index.widest_segment();
             let at_once = if tile_cells > CONCURRENT_TILE_CELLS { 1 } else { 2 };
-            let by_first = || attack(simd, (crew, at_once), first, second);
-            let by_second = || attack(simd, (crew, at_once), second, first);
-            let (by_first, by_second) =
-                if at_once == 1 { (by_first(), by_second()) } else { rayon::join(by_first, by_second) };
-            vec![
-                Planes { not_won: by_first.0, lost: by_second.1 },
-                Planes { not_won: by_second.0, lost: by_first.1 },
-            ]
+            let by_first = || attack(simd, (crew, at_once), [first, last], [of_first.won, of_last.lost]);
+            let by_last = || attack(simd, (crew, at_once), [last, first], [of_last.won, of_first.lost]);
+            let ([last_lost, first_not_won], [first_lost, last_not_won]) =
+                if at_once == 1 { (by_first(), by_last()) } else { rayon::join(by_first, by_last) };
+            vec![joined(first_lost, first_not_won), joined(last_lost, last_not_won)]
         }
         _ => unreachable!("a unit has one or two sections"),
     }
 }
 
-/// The attacker's `not_won` plane and the defender's `lost` one. The `crew` makes so many attacks `at_once`.
+/// The defender's `lost` plane and the attacker's `not_won` one. The `crew` makes so many attacks `at_once`.
+///
+/// `planes` are the attacker's wins by a capture and the defender's losses. They have the same shapes, so each tile's
+/// results overwrite its seeds while those are in the cache.
 fn attack<S: Simd>(
     simd: S,
     (crew, at_once): (&Crew, usize),
-    attacker: &Player,
-    defender: &Player,
-) -> (BitMatrix, BitMatrix) {
-    let own = attacker.moves.own;
-    let foe = attacker.moves.foe;
-    let mut not_won = BitMatrix::stale(foe.lanes(), own.width());
-    let mut lost = BitMatrix::stale(own.lanes(), foe.width());
+    players: [&Player; 2],
+    planes: [BitMatrix; 2],
+) -> [Counted; 2] {
+    let mut results = planes.map(|plane| Counted { plane, count: 0 });
     let mut halves: Vec<[Half; 2]> = Vec::new();
-    let mut waves = Waves::new([own, foe]);
+    let mut waves = Waves::new(players.map(|player| player.moves.own));
     while let Some(wave) = waves.next(crew, at_once, TILE_BITS) {
         halves.resize_with(halves.len().max(wave.len()), Default::default);
         let halves = &mut halves[..wave.len()];
+        let planes = results.each_ref().map(|result| &result.plane);
         let tiles = halves.par_iter_mut().zip(wave);
-        tiles.for_each(|(halves, segments)| {
-            solve_tile(simd, [attacker, defender], [&lost, &not_won], segments, halves)
-        });
-        Half::store_all(simd, halves.iter().map(|[attack, _]| attack), &mut lost);
-        Half::store_all(simd, halves.iter().map(|[_, defence]| defence), &mut not_won);
+        tiles.for_each(|(halves, segments)| solve_tile(simd, players, planes, segments, halves));
+        for (side, (Counted { plane, count }, Player { moves, .. })) in
+            results.iter_mut().zip(players).enumerate()
+        {
+            *count += halves
+                .par_iter()
+                .map(|tile| tile[side].count_seen(simd, [moves.own, moves.foe]))
+                .sum::<u64>();
+            Half::store_all(simd, halves.iter().map(|tile| &tile[side]), plane);
+        }
     }
-    (not_won, lost)
+    results
 }
 
-/// `lost` and `not_won` are as [`attack`] gives them, and have the earlier tiles.
+/// The planes are those of [`attack`], with the results of the earlier tiles.
 fn solve_tile<S: Simd>(
     simd: S,
     [attacker, defender]: [&Player; 2],
-    [lost, not_won]: [&BitMatrix; 2],
+    [of_attacker, of_defender]: [&BitMatrix; 2],
     [segment, foe_segment]: [usize; 2],
     [attack, defence]: &mut [Half; 2],
 ) {
@@ -106,13 +127,13 @@ fn solve_tile<S: Simd>(
     attack.reset(simd, Role::Attacker, [own, foe], [segment, foe_segment]);
     defence.reset(simd, Role::Defender, [foe, own], [foe_segment, segment]);
     if blocked_side_wins(own) {
-        find_blocked([own, foe], &attacker.captures.quiet, attack);
+        find_blocked([own, foe], &attacker.quiet, attack);
         attack.hand_over(simd, defence);
         // Seeding forgets that these were found, and keeps them from being lost.
-        find_blocked([foe, own], &defender.captures.quiet, defence);
+        find_blocked([foe, own], &defender.quiet, defence);
     }
-    attacker.seed(simd, attack, segment, &attacker.captures.quiet, lost);
-    defender.seed(simd, defence, foe_segment, &defender.captures.quiet, not_won);
+    attacker.seed(simd, attack, segment, [&attacker.quiet, of_attacker, of_attacker]);
+    defender.seed(simd, defence, foe_segment, [&defender.quiet, of_defender, of_defender]);
     settle(
         simd,
         [attack, defence],
@@ -150,13 +171,13 @@ pub(super) fn settle<S: Simd>(
 
 /// Only seeds each tile of an attack on `replies`, so that a benchmark can time that.
 #[cfg(feature = "stages")]
-pub(crate) fn seed_all<S: Simd>(simd: S, player: &Player, replies: &Planes) {
+pub(crate) fn seed_all<S: Simd>(simd: S, player: &Player, won: &BitMatrix, replies: &Planes) {
     let axes = [player.moves.own, player.moves.foe];
     let mut half = Half::default();
     for segment in 0..axes[0].segment_count() {
         for foe_segment in 0..axes[1].segment_count() {
             half.reset(simd, Role::Attacker, axes, [segment, foe_segment]);
-            player.seed(simd, &mut half, segment, &player.captures.quiet, &replies.lost);
+            player.seed(simd, &mut half, segment, [&player.quiet, won, &replies.lost]);
         }
     }
 }

@@ -4,6 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::axis::Axes;
 use super::needs::Window;
 use crate::index::{Cutter, Section};
 use crate::matrix::{BitMatrix, Grid, Pick, Simd};
@@ -18,6 +19,11 @@ pub(crate) struct Planes {
 }
 
 impl Planes {
+    /// `axes` are those of its section.
+    pub fn counts(&self, Axes { own, foe, .. }: Axes) -> Counts {
+        Counts { lost: foe.count(&self.lost, own), not_won: foe.count(&self.not_won, own) }
+    }
+
     /// The low and high bits of each cell's code, with the mover's placements as rows.
     pub fn codes<S: Simd>(&self, simd: S) -> [BitMatrix; 2] {
         Self::codes_of([&self.lost, &self.not_won].map(|plane| plane.transposed(simd)))
@@ -47,6 +53,27 @@ pub(crate) struct Captures {
     pub quiet: BitMatrix,
     pub won: BitMatrix,
     pub lost: BitMatrix,
+}
+
+impl Captures {
+    /// The quiet cells, and the others.
+    pub fn split(self) -> (BitMatrix, Decided) {
+        (self.quiet, Decided { won: self.won, lost: self.lost })
+    }
+}
+
+/// As those of [`Captures`].
+#[derive(Clone, Debug)]
+pub(crate) struct Decided {
+    pub won: BitMatrix,
+    pub lost: BitMatrix,
+}
+
+/// The cells of each of some [`Planes`] that statistics count.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counts {
+    pub lost: u64,
+    pub not_won: u64,
 }
 
 /// For each cell, the [`score`] of the player who moves into it. Unused cells are 0.

@@ -72,12 +72,13 @@ impl<S: Simd> Conversion<'_, S> {
         let planes = self.sections.planes(axes.section, self.task.metric)?;
         let [quiet, _] = quiet_and_capturing(self.simd, axes.own, axes.foe);
         let escapes = || self.sections.escapes(axes);
-        let made = code::results(self.simd, axes, self.task.metric, &planes, &quiet, escapes)?;
+        let summary = code::summary(axes.positions(self.simd), planes.counts(axes));
+        let coded = code::results(self.simd, axes, self.task.metric, &planes, &quiet, escapes)?;
         // The counts date from the build, so they check whatever was worked out from other files.
-        self.require(made.summary.positions == stored.summary.positions)?;
-        self.require(made.summary.losses.count == stored.summary.losses.count)?;
-        self.require(made.summary.wins.count == stored.summary.wins.count)?;
-        Ok(made.coded)
+        self.require(summary.positions == stored.summary.positions)?;
+        self.require(summary.losses.count == stored.summary.losses.count)?;
+        self.require(summary.wins.count == stored.summary.wins.count)?;
+        Ok(coded)
     }
 
     fn read_distances(&self, axes: Axes) -> Result<Distances, TableError> {

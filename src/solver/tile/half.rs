@@ -84,20 +84,16 @@ impl Half {
                 set.clear();
                 set.resize(rows / 64, 0);
             }
-            strip.empty.reset(foe.empty.rows() * stride);
-            for (square, row) in
-                strip.empty.words_mut().chunks_exact_mut(stride).take(foe.empty.rows()).enumerate()
-            {
-                row[..strip.words.len()]
-                    .copy_from_slice(&foe.empty.row(square)[first_word..][strip.words.clone()]);
-            }
-            if defends {
-                with_width!(stride, W => simd.run(#[inline(always)] || {
-                    for (row, placement) in placements.iter().enumerate() {
-                        strip.leaving_empty::<W>(placement.pieces()).store(strip.seen.words_mut(), row * W);
-                    }
-                }));
-            }
+            strip.empty.reserve(foe.empty.rows() * stride);
+            with_width!(stride, W => simd.run(#[inline(always)] || {
+                for square in 0..foe.empty.rows() {
+                    let columns = &foe.empty.row(square)[first_word..][strip.words.clone()];
+                    Chunk::<W>::load_first(columns).store(strip.empty.words_mut(), square * W);
+                }
+                if defends {
+                    strip.see_all::<W>(placements);
+                }
+            }));
         });
     }
 
@@ -241,6 +237,20 @@ impl Half {
     fn return_memory(&self) {
         if self.rows.len() * self.columns.len() >= RETURNED_CELLS {
             trim_heap();
+        }
+    }
+
+    /// How many of the cells that it has seen are counted by statistics.
+    pub fn count_seen<S: Simd>(&self, simd: S, [own, foe]: [&Axis; 2]) -> u64 {
+        let rows = &own.counted[self.rows.start / 64..self.rows.end / 64];
+        let count = |strip: &Strip| {
+            let columns = &foe.counted[self.columns.start / 64..][strip.words.clone()];
+            with_width!(self.stride, W => simd.run(#[inline(always)] || strip.count_seen::<W>(rows, columns)))
+        };
+        if self.is_large() {
+            self.strips.par_iter().map(count).sum()
+        } else {
+            self.strips.iter().map(count).sum()
         }
     }
 

@@ -92,10 +92,11 @@ impl Strip {
                 }
                 let before = Chunk::load(open, at);
                 let new = before & (reach ^ lacking);
-                (before ^ new).store(open, at);
+                let left = before & !(reach ^ lacking);
+                left.store(open, at);
                 (Chunk::load(found, at) | new).store(found, at);
                 found_rows |= u64::from(new.any()) << bit;
-                closed_rows |= u64::from(!(before ^ new).any()) << bit;
+                closed_rows |= u64::from(!left.any()) << bit;
             }
             self.open_rows[band] &= !closed_rows;
             self.found_rows[band] |= found_rows;

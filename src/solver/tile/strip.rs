@@ -6,6 +6,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use crate::game::SquareSet;
+use crate::index::Placement;
 use crate::matrix::{Aligned, Band, Chunk, Simd, ones, transpose_square};
 
 /// What a side is trying to prove in a tile.
@@ -70,14 +71,40 @@ pub(in crate::solver) struct Strip {
 }
 
 impl Strip {
-    /// The columns that leave all of `squares` empty; none if there is no square.
+    /// Sets `seen` to the cells that are positions. Its rows have these `placements`.
     #[inline(always)]
-    pub(super) fn leaving_empty<const W: usize>(&self, squares: SquareSet) -> Chunk<W> {
-        let mut columns = if squares.is_empty() { Chunk::ZERO } else { Chunk::FULL };
-        for square in squares {
-            columns = columns & Chunk::load(self.empty.words(), square.index() * W);
+    pub(super) fn see_all<const W: usize>(&mut self, placements: &[Placement]) {
+        let empty: &[Chunk<W>] = bytemuck::cast_slice(self.empty.words());
+        let seen: &mut [Chunk<W>] = bytemuck::cast_slice_mut(self.seen.words_mut());
+        let leaving = |squares: SquareSet, columns| {
+            squares.iter().fold(columns, |columns, square| columns & empty[square.index()])
+        };
+        let mut men = SquareSet::EMPTY;
+        let mut beside_men = Chunk::FULL;
+        for (seen, placement) in seen.iter_mut().zip(placements) {
+            if placement.men != men {
+                men = placement.men;
+                beside_men = leaving(men, Chunk::FULL);
+            }
+            *seen = if placement.pieces().is_empty() {
+                Chunk::ZERO
+            } else {
+                leaving(placement.kings, beside_men)
+            };
         }
-        columns
+    }
+
+    /// The cells of `seen` in some `rows` and `columns`.
+    #[inline(always)]
+    pub(super) fn count_seen<const W: usize>(&self, rows: &[u64], columns: &[u64]) -> u64 {
+        let count = |words: &[u64]| words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+        if rows.iter().chain(columns).all(|&lanes| lanes == !0) {
+            return count(self.seen.words());
+        }
+        let columns = Chunk::<W>::load_first(columns);
+        let rows =
+            rows.iter().enumerate().flat_map(|(band, &rows)| ones(rows).map(move |bit| 64 * band + bit));
+        rows.map(|row| count(&(Chunk::load(self.seen.words(), row * W) & columns).0)).sum()
     }
 
     /// The columns of one word that leave one of `squares` empty.

@@ -7,8 +7,8 @@ use super::routes::{Approach, Routes, STRIP, STRIP_WORDS};
 use crate::matrix::{Aligned, Band, Chunk, Simd, prefetch};
 
 /// Leavings and rows lie all over memory, so they are asked for this many ahead.
-const PREFETCH_STOPS: usize = 12;
-const PREFETCH_ROWS: usize = 8;
+const PREFETCH_STOPS: usize = 40;
+const PREFETCH_ROWS: usize = 24;
 
 /// The keys of a row of the band, in the columns of a strip.
 pub(super) type RowKeys<const P: usize> = [Chunk<STRIP_WORDS>; P];
