@@ -1,5 +1,7 @@
 //! Tracing the routes of a strip for one group of rests.
 
+use smallvec::SmallVec;
+
 use super::captors::{Captors, GROUP_WORDS, Rests};
 use super::keys::Keys;
 use super::leavings::Leavings;
@@ -17,6 +19,13 @@ pub(super) type RowKeys<const P: usize> = [Chunk<STRIP_WORDS>; P];
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 struct Staggered(Band, Chunk<8>);
+
+/// A square from which pieces capture.
+struct Start<'a> {
+    approaches: &'a [Approach],
+    /// As [`Captors::rows`].
+    rows: &'a [[u32; 64]],
+}
 
 pub(super) struct Tracer<const P: usize> {
     /// Whether a capture that can go on may not stop. Otherwise priorities see to that.
@@ -65,24 +74,37 @@ impl<const P: usize> Tracer<P> {
             #[inline(always)]
             || self.rate_onsets(routes, clear, leavings, group),
         );
-        for start in captors.starts {
-            let approaches = &routes.approaches[start.index()];
-            if approaches.is_empty() {
-                continue;
+        let starts = captors.starts.iter().filter(|start| !routes.approaches[start.index()].is_empty());
+        let starts: SmallVec<[Start; 64]> = starts
+            .map(|start| Start {
+                approaches: &routes.approaches[start.index()],
+                rows: captors.rows(start, group),
+            })
+            .collect();
+        // Where the rests of a group fit one word, each of its words serves another start.
+        let is_narrow = starts.first().is_some_and(|start| start.rows.len() == 1);
+        for starts in starts.chunks(if is_narrow { GROUP_WORDS } else { 1 }) {
+            if is_narrow {
+                simd.run(
+                    #[inline(always)]
+                    || self.approach_side_by_side(starts, clear),
+                );
+            } else {
+                simd.run(
+                    #[inline(always)]
+                    || self.approach(starts[0].approaches, clear),
+                );
             }
-            let of_rests = captors.rows(start, group);
             simd.run(
                 #[inline(always)]
-                || self.approach(approaches, clear),
+                || self.turn(simd, starts),
             );
-            simd.run(
-                #[inline(always)]
-                || self.turn(simd, approaches, of_rests.len()),
-            );
-            simd.run(
-                #[inline(always)]
-                || self.raise(of_rests, rows),
-            );
+            for (word, start) in starts.iter().enumerate() {
+                simd.run(
+                    #[inline(always)]
+                    || self.raise(start.rows, word, rows),
+                );
+            }
         }
     }
 
@@ -128,9 +150,28 @@ impl<const P: usize> Tracer<P> {
         }
     }
 
-    /// Transposes the first `words` of each plane, and clears the columns of the `approaches`.
+    /// As [`Tracer::approach`], with the first word of the keys from each of the `starts` in a word of its own.
     #[inline(always)]
-    fn turn<S: Simd>(&mut self, simd: S, approaches: &[Approach], words: usize) {
+    fn approach_side_by_side(&mut self, starts: &[Start], clear: &[Rests]) {
+        let columns = &mut self.columns[..STRIP];
+        let onsets = &self.onsets[..];
+        for (word, start) in starts.iter().enumerate() {
+            let own_word = Chunk(std::array::from_fn(|at| u64::from(at == word).wrapping_neg()));
+            let own_word = std::hint::black_box(own_word);
+            let first_word = |rests: Rests| Chunk([rests.0[0]; GROUP_WORDS]);
+            for approach in start.approaches {
+                let Aligned(best) = &mut columns[place(approach.column)];
+                let mut keys = onsets[approach.onset as usize];
+                keys.0.iter_mut().for_each(|plane| *plane = first_word(*plane));
+                *best = best.max(keys & (first_word(clear[approach.span.index()]) & own_word));
+            }
+        }
+    }
+
+    /// Transposes the words of each plane that these `starts` use, and clears their columns.
+    #[inline(always)]
+    fn turn<S: Simd>(&mut self, simd: S, starts: &[Start]) {
+        let words = starts.len() * starts[0].rows.len();
         let columns = &mut self.columns[..STRIP];
         let turned = &mut self.turned[..P * GROUP_WORDS];
         for (row, eight) in columns.as_chunks::<STRIP_WORDS>().0.iter().enumerate() {
@@ -147,13 +188,14 @@ impl<const P: usize> Tracer<P> {
         for bands in turned.chunks_mut(GROUP_WORDS) {
             bands[..words].iter_mut().for_each(|Staggered(band, _)| simd.transpose_band(band));
         }
-        for approach in approaches {
+        for approach in starts.iter().flat_map(|start| start.approaches) {
             columns[place(approach.column)] = Aligned(Keys::NONE);
         }
     }
 
+    /// Raises the rows `of_rests` to the turned keys from `first_word` on.
     #[inline(always)]
-    fn raise(&self, of_rests: &[[u32; 64]], rows: &mut [RowKeys<P>]) {
+    fn raise(&self, of_rests: &[[u32; 64]], first_word: usize, rows: &mut [RowKeys<P>]) {
         let turned = &self.turned[..P * GROUP_WORDS];
         let of_rests = of_rests.as_flattened();
         for (rest, &row) in of_rests.iter().enumerate() {
@@ -162,7 +204,7 @@ impl<const P: usize> Tracer<P> {
             }
             let mut new = Keys::NONE;
             for (plane, new) in new.0.iter_mut().enumerate() {
-                *new = turned[plane * GROUP_WORDS + rest / 64 % GROUP_WORDS].0[rest % 64];
+                *new = turned[plane * GROUP_WORDS + (first_word + rest / 64) % GROUP_WORDS].0[rest % 64];
             }
             let best = &mut rows[row as usize];
             *best = Keys(*best).max(new).0;
