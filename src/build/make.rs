@@ -199,7 +199,7 @@ impl<'a, S: Simd> Maker<'a, S> {
         let fetch = |section: Section, rows| match self.sides.iter().position(|axes| axes.section == section)
         {
             Some(side) => Ok(solved[side].clone()),
-            None => self.sections.unthreatened_rows(section, rows),
+            None => self.sections.rows_of_planes((section, metric), rows),
         };
         let positions = self.positions();
         let mut made = Vec::new();

@@ -1,8 +1,8 @@
-//! The moves of flying kings in all rows of a segment at once, with no list of them.
+//! The moves of kings in all rows of a segment at once, with no list of them.
 //!
 //! Take one king out of a placement, and call the other pieces its *rest*. The rows that have the same rest make a board,
-//! with a row on each square that the king can stand on. Along a diagonal it reaches the next square's row, and whatever
-//! it reaches from there. So two passes over that board serve every square, however far kings fly.
+//! with a row on each square that the king can stand on. Along a diagonal it reaches the next square's row and, if it
+//! flies, whatever it reaches from there. So two passes over that board serve every square, however far kings fly.
 
 use std::array::from_fn;
 
@@ -24,6 +24,7 @@ pub(super) struct Flights {
     board: &'static Board,
     men_sets: Vec<SquareSet>,
     kings: usize,
+    kings_fly: bool,
     king_sets: usize,
     /// By square: the next two up the board, and the next two down it.
     neighbours: Vec<[[u8; 2]; 2]>,
@@ -32,7 +33,12 @@ pub(super) struct Flights {
 impl Flights {
     /// Whether the moves of the kings of `own` can be found in this way.
     pub fn suit(own: &Axis) -> bool {
-        own.variant.rules().flying_kings && own.index.army().kings > 0 && !own.index.has_runs()
+        own.index.army().kings > 0 && !own.index.has_runs()
+    }
+
+    /// Whether they are then quicker than steps that are listed already.
+    pub fn outrun_lists(own: &Axis) -> bool {
+        Self::suit(own) && own.variant.rules().flying_kings
     }
 
     /// Those of a `segment` of an axis that they suit.
@@ -48,6 +54,7 @@ impl Flights {
             // Padding has no king.
             men_sets: firsts.filter(|first| !first.kings.is_empty()).map(|first| first.men).collect(),
             kings: own.index.army().kings.into(),
+            kings_fly: own.variant.rules().flying_kings,
             king_sets,
             neighbours: board.all().iter().map(neighbours).collect(),
         }
@@ -63,7 +70,7 @@ impl Flights {
         mut visit: impl FnMut(usize, Chunk<W>),
     ) {
         let boards = &mut Boards::zeroed();
-        boards.start(&empty[..self.board.squares()]);
+        boards.start(&empty[..self.board.squares()], self.kings_fly);
         for (men_set, &men) in self.men_sets.iter().enumerate() {
             for kings in subsets(self.board.all() - men, self.kings - 1) {
                 boards.add(Placement { men, kings }, men_set * self.king_sets, seen);
@@ -89,6 +96,8 @@ struct Boards<const W: usize> {
     /// For each of two ways: what a king reaches that enters it.
     onwards: [[Chunk<WORDS>; 2]; EDGE + 1],
     reach: [Chunk<WORDS>; Square::COUNT],
+    /// All columns if kings fly, and else none.
+    flying: Chunk<WORDS>,
     /// By rest: the row with the king there, or 0 where the rest has a piece. What follows the last square means nothing.
     rows: [[u32; 2 * Square::COUNT]; WORDS],
     squares: usize,
@@ -97,7 +106,8 @@ struct Boards<const W: usize> {
 
 impl<const W: usize> Boards<W> {
     #[inline(always)]
-    fn start(&mut self, empty: &[Chunk<W>]) {
+    fn start(&mut self, empty: &[Chunk<W>], kings_fly: bool) {
+        self.flying = if kings_fly { Chunk::FULL } else { Chunk::ZERO };
         self.squares = empty.len();
         for (square, empty) in empty.iter().enumerate() {
             self.empty[square] = Chunk(from_fn(|word| empty.0[word % W]));
@@ -153,7 +163,8 @@ impl<const W: usize> Boards<W> {
         let by_right = self.onwards[usize::from(right)][1];
         let room = self.room[square];
         let seen = self.seen[square];
-        self.onwards[square] = [room & (seen | by_left), room & (seen | by_right)];
+        self.onwards[square] =
+            [room & (seen | by_left & self.flying), room & (seen | by_right & self.flying)];
         by_left | by_right
     }
 }
@@ -220,7 +231,9 @@ mod tests {
     #[test]
     fn flights_reach_what_the_listed_steps_do() {
         let mut random = fastrand::Rng::with_seed(1);
-        for variant in [Variant::Russian, Variant::Spanish, Variant::International, Variant::Canadian] {
+        for variant in
+            [Variant::English, Variant::Russian, Variant::Spanish, Variant::International, Variant::Canadian]
+        {
             for (men, kings) in [(0, 1), (3, 1), (0, 2), (2, 2), (0, 3), (1, 3)] {
                 let army = Army { men, kings };
                 let segments = ArmyIndex::of(variant, army).segments();

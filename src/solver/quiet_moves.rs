@@ -55,7 +55,7 @@ impl<'a> MoveLists<'a> {
 
         let mut lists = Self { lister, exits, reached, steps: Vec::new() };
         // Against so few columns, listing a row's flights takes as long as finding them many times over.
-        let is_flown = has_small_foe(cutter, section) && Flights::suit(own);
+        let is_flown = has_small_foe(cutter, section) && Flights::outrun_lists(own);
         if may_keep_steps(cutter, section) && !is_flown {
             lists.steps =
                 (0..own.segment_count()).into_par_iter().map(|segment| lists.all_steps(segment)).collect();
@@ -75,7 +75,11 @@ impl<'a> MoveLists<'a> {
         let can_fly = Flights::suit(own) && self.lister.steps_are_kings_alone(segment);
         let flights = || Flights::new(own, segment);
         if let Some(steps) = self.steps.get(segment).cloned() {
-            return if can_fly { TileMoves::Either(steps, flights()) } else { TileMoves::Listed(steps) };
+            return if can_fly && Flights::outrun_lists(own) {
+                TileMoves::Either(steps, flights())
+            } else {
+                TileMoves::Listed(steps)
+            };
         }
         let needed = needed();
         if can_fly && !are_worth_listing(&needed) {

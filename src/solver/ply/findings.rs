@@ -21,6 +21,8 @@ const BLOCK_ROWS: usize = 8192;
 
 /// The replies to later exits are asked for this many rows ahead.
 const PREFETCH_ROWS: usize = 8;
+/// Likewise for steps, of which a row has many more.
+const PREFETCH_STEPS: usize = 2;
 
 /// What the search for escapes has found so far.
 pub(super) struct Findings {
@@ -216,6 +218,8 @@ impl Best {
                 path = (path | step.restart()) & empty[step.to()];
             }
             self.add(replies[step.row() * chunks], path);
+            // Later rows mostly lead to later rows.
+            prefetch(replies.as_flattened(), 2 * (step.row() + PREFETCH_STEPS) * chunks, 2);
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::link::Link;
-use crate::index::{MAX_PIECES, Placement};
+use crate::index::Placement;
 use crate::matrix::{Aligned, BitMatrix, Chunk, PREFETCH_LINES, Simd, prefetch};
 use crate::solver::captures::{Attacks, RowContacts};
 use crate::solver::{Axes, Planes};
@@ -114,7 +114,6 @@ impl Stretch<'_> {
         let chunks = self.empty.len();
         let first_word = self.link.first_target_word + self.words.start - self.link.words.start;
         let rows_ahead = PREFETCH_LINES / (2 * chunks);
-        let squares = &mut [0; MAX_PIECES][..self.axes.own.index.army().pieces()];
         let mut threatened = threatened.chunks_exact_mut(chunks);
         for (row, cells) in (first_row..).zip(cells.chunks_exact_mut(chunks)) {
             let threatened = threatened.next().unwrap_or_default();
@@ -123,15 +122,15 @@ impl Stretch<'_> {
                 threatened.fill(Chunk::ZERO);
                 continue;
             }
-            squares.iter_mut().zip(pieces).for_each(|(index, square)| *index = square.index());
             for (chunk, reply) in cells[..self.words.len().div_ceil(8)].iter_mut().enumerate() {
                 let word = first_word + 8 * chunk;
                 for plane in [&planes.lost, &planes.not_won] {
                     prefetch(plane.words(), (row + rows_ahead) * plane.width() + word, 8);
                 }
                 let Aligned(empty) = &self.empty[chunk];
-                let legal =
-                    squares.iter().fold(Chunk::FULL, |legal, &square| legal & empty[square % empty.len()]);
+                let legal = pieces
+                    .iter()
+                    .fold(Chunk::FULL, |legal, square| legal & empty[square.index() % empty.len()]);
                 let [by_row, on_row] = self.attacks.of(row, chunk);
                 let is_threatened = legal & by_row & !on_row;
                 *reply = [
