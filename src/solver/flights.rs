@@ -11,10 +11,12 @@ use bytemuck::Zeroable;
 use super::axis::Axis;
 use crate::game::{Board, Direction, Square, SquareSet};
 use crate::index::{Placement, Word, choose, choose_from, subsets};
-use crate::matrix::Chunk;
+use crate::matrix::{Chunk, prefetch};
 
 /// The words of a vector. Where rows have fewer, the boards of several rests lie side by side in it.
 const WORDS: usize = 8;
+/// Most rows of a board are followed by those of the next, so they are asked for this many ahead.
+pub(super) const PREFETCH_RESTS: usize = 2;
 /// The index of any square beyond the edge.
 const EDGE: usize = Square::COUNT;
 
@@ -133,6 +135,7 @@ impl<const W: usize> Boards<W> {
         }
         for (cells, &row) in self.seen.iter_mut().zip(&rows[..self.squares]) {
             seen[row as usize].store(&mut cells.0, word);
+            prefetch(seen, row as usize + PREFETCH_RESTS, usize::from(W == WORDS));
         }
         self.rests += 1;
     }

@@ -2,7 +2,7 @@
 
 use super::strip::Strip;
 use crate::matrix::{Chunk, Simd, ones, prefetch};
-use crate::solver::flights::Flights;
+use crate::solver::flights::{Flights, PREFETCH_RESTS};
 use crate::solver::move_lists::{Steps, TileMoves};
 use crate::solver::step::Step;
 
@@ -117,7 +117,11 @@ impl Strip {
             bytemuck::cast_slice(self.seen.words()),
             bytemuck::cast_slice(self.empty.words()),
             #[inline(always)]
-            |row, reach| found[row] = found[row] | open[row] & reach,
+            |row, reach| {
+                found[row] = found[row] | open[row] & reach;
+                prefetch(found, row + PREFETCH_RESTS, usize::from(W == 8));
+                prefetch(open, row + PREFETCH_RESTS, usize::from(W == 8));
+            },
         );
         let lacking = if defends { Chunk::FULL } else { Chunk::ZERO };
         for (band, open_rows) in self.open_rows.iter_mut().enumerate() {

@@ -2,7 +2,7 @@
 
 use std::ops::BitAnd;
 
-use crate::matrix::Chunk;
+use crate::matrix::{Aligned, Chunk};
 
 /// The keys of `64 * W` cells in `P` planes, lowest bit first: two for the code of a result, which is 1 for a loss, 2
 /// for a draw and 3 for a win, and the others for a priority. 0 is no capture.
@@ -15,28 +15,31 @@ impl<const P: usize, const W: usize> Keys<P, W> {
 
     /// Those of the `cells` of a capture, whose result has these `code` bits.
     #[inline(always)]
-    pub fn new(cells: Chunk<W>, code: [Chunk<W>; 2], rank: u8) -> Self {
+    pub fn new(cells: Chunk<W>, code: &[Chunk<W>; 2], rank: u8) -> Self {
+        // A load is quicker than spreading a bit.
+        static MASKS: Aligned<[Chunk<8>; 2]> = Aligned([Chunk::ZERO, Chunk::FULL]);
         let mut planes = [cells; P];
         for (bit, plane) in planes.iter_mut().enumerate() {
             *plane = match bit.checked_sub(2) {
                 None => cells & code[bit],
-                Some(bit) => cells & Chunk([u64::from(rank >> bit & 1).wrapping_neg(); W]),
+                Some(bit) => cells & MASKS.0[usize::from(rank >> bit & 1)].resized(),
             };
         }
         Self(planes)
     }
 
-    /// The higher key of each cell.
+    /// Raises each key to that of `other`, where that is higher.
     #[inline(always)]
-    pub fn max(mut self, other: Self) -> Self {
+    pub fn raise(planes: &mut [Chunk<W>; P], Self(other): Self) {
         let mut is_lower = Chunk::ZERO;
-        for (own, other) in self.0.into_iter().zip(other.0) {
+        for (&own, other) in planes.iter().zip(other) {
             is_lower = is_lower ^ (own ^ other) & (is_lower ^ other);
         }
-        for (own, other) in self.0.iter_mut().zip(other.0) {
+        for (own, other) in planes.iter_mut().zip(other) {
             *own = *own ^ (*own ^ other) & is_lower;
+            // Or else the compiler puts a word of each plane into a vector, and shuffles them there and back.
+            std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::SeqCst);
         }
-        self
     }
 }
 

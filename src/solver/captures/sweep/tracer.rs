@@ -136,7 +136,7 @@ impl<const P: usize> Tracer<P> {
             }
             let rests = legs[stop.leg as usize].0[0] & clear[stop.span.index()];
             let best = &mut onsets[stop.onset as usize];
-            *best = best.max(Keys::new(rests, *leavings.codes(stop.leaving, group), stop.rank));
+            Keys::raise(&mut best.0, Keys::new(rests, leavings.codes(stop.leaving, group), stop.rank));
         }
     }
 
@@ -146,7 +146,7 @@ impl<const P: usize> Tracer<P> {
         let onsets = &self.onsets[..];
         for approach in approaches {
             let Aligned(best) = &mut columns[place(approach.column)];
-            *best = best.max(onsets[approach.onset as usize] & clear[approach.span.index()]);
+            Keys::raise(&mut best.0, onsets[approach.onset as usize] & clear[approach.span.index()]);
         }
     }
 
@@ -163,7 +163,7 @@ impl<const P: usize> Tracer<P> {
                 let Aligned(best) = &mut columns[place(approach.column)];
                 let mut keys = onsets[approach.onset as usize];
                 keys.0.iter_mut().for_each(|plane| *plane = first_word(*plane));
-                *best = best.max(keys & (first_word(clear[approach.span.index()]) & own_word));
+                Keys::raise(&mut best.0, keys & (first_word(clear[approach.span.index()]) & own_word));
             }
         }
     }
@@ -207,7 +207,7 @@ impl<const P: usize> Tracer<P> {
                 *new = turned[plane * GROUP_WORDS + (first_word + rest / 64) % GROUP_WORDS].0[rest % 64];
             }
             let best = &mut rows[row as usize];
-            *best = Keys(*best).max(new).0;
+            Keys::raise(best, new);
         }
     }
 }
