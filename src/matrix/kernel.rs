@@ -146,6 +146,7 @@ fn trial<S: Simd>(simd: S, seed: u64) -> ([u8; 64], [u16; 64], Band, [u64; 4], u
     patch.iter_mut().for_each(|row| random.shuffle(row));
     simd.transpose_lanes(&mut patch);
     lanes = patch[random.usize(..64)];
+    simd.raise_lanes(&mut lanes, &patch[0], random.u64(..));
     let mut kept = [0; 64];
     let mask = random.u64(..);
     simd.compress([&lanes], mask, [&mut kept]);

@@ -189,6 +189,7 @@ impl Clone for BitMatrix {
 /// A matrix of 16-bit lanes, addressed like a [`BitMatrix`]: 64 lanes stand where it has a word.
 #[derive(Debug)]
 pub(crate) struct Grid {
+    rows: usize,
     width: usize,
     words: Words,
 }
@@ -196,12 +197,23 @@ pub(crate) struct Grid {
 impl Grid {
     /// A grid of zeros, `width` groups of 64 lanes wide.
     pub fn new(rows: usize, width: usize) -> Self {
-        Self { width, words: Words::zeroed(rows * width * 16) }
+        Self { rows, width, words: Words::zeroed(rows * width * 16) }
     }
 
     /// A grid that the caller will overwrite.
     pub fn stale(rows: usize, width: usize) -> Self {
-        Self { width, words: Words::stale(rows * width * 16) }
+        Self { rows, width, words: Words::stale(rows * width * 16) }
+    }
+
+    /// Becomes as [`Grid::stale`], in its own memory if that is enough.
+    pub fn reshape(&mut self, rows: usize, width: usize) {
+        if self.words.len() < rows * width * 16 {
+            // The old memory goes first.
+            *self = Self::default();
+            *self = Self::stale(rows, width);
+        }
+        self.rows = rows;
+        self.width = width;
     }
 
     #[inline(always)]
@@ -211,12 +223,12 @@ impl Grid {
 
     #[inline(always)]
     pub fn groups(&self) -> &[[u16; 64]] {
-        bytemuck::cast_slice(&self.words)
+        bytemuck::cast_slice(&self.words[..self.rows * self.width * 16])
     }
 
     #[inline(always)]
     pub fn groups_mut(&mut self) -> &mut [[u16; 64]] {
-        bytemuck::cast_slice_mut(&mut self.words)
+        bytemuck::cast_slice_mut(&mut self.words[..self.rows * self.width * 16])
     }
 
     /// A grid of `pick` alone.
@@ -231,7 +243,7 @@ impl Grid {
     pub fn transposed<S: Simd>(&self, simd: S) -> Self {
         let width = self.width();
         let groups = self.groups();
-        let bands = groups.len() / width / 64;
+        let bands = self.rows / 64;
         let mut turned = Self::stale(width * 64, bands);
         turned.groups_mut().par_chunks_mut(64 * bands).enumerate().for_each(|(word, out)| {
             simd.run(
@@ -251,6 +263,12 @@ impl Grid {
             );
         });
         turned
+    }
+}
+
+impl Default for Grid {
+    fn default() -> Self {
+        Self::new(0, 0)
     }
 }
 

@@ -62,6 +62,17 @@ pub(crate) trait Simd: Copy + Send + Sync {
     /// Sets the lanes in `mask` to `value`.
     fn assign(self, lanes: &mut [u16; 64], mask: u64, value: u16);
 
+    /// Raises the `lanes` in `mask` to those of `others`, where those are higher.
+    #[inline(always)]
+    fn raise_lanes(self, lanes: &mut [u16; 64], others: &[u16; 64], mask: u64) {
+        let mut others = *others;
+        self.assign(&mut others, !mask, 0);
+        // Seeing where they came from, the compiler would take them apart.
+        for (lane, other) in lanes.iter_mut().zip(std::hint::black_box(&others)) {
+            *lane = (*lane).max(*other);
+        }
+    }
+
     /// Copies the lanes in `mask` of each of the `inputs` to the front of its output. The others there may change.
     #[inline(always)]
     fn compress<const N: usize>(self, inputs: [&[u16; 64]; N], mask: u64, mut outputs: [&mut [u16; 64]; N]) {

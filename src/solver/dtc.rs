@@ -186,8 +186,8 @@ impl<S: Simd> Attack<'_, S> {
 
         players[0].seed(simd, attack, segments[0], [&quiet[0], decided[0], seen[0]]);
         players[1].seed(simd, defence, segments[1], [&quiet[1], decided[1], seen[1]]);
-        let attacker_steps = players[0].moves.lists.for_tile(segments[0], || attack.open_rows());
-        let defender_steps = players[1].moves.lists.for_tile(segments[1], || defence.open_rows());
+        let attacker_steps = players[0].moves.lists.for_plies(segments[0], || attack.open_rows());
+        let defender_steps = players[1].moves.lists.for_plies(segments[1], || defence.open_rows());
         for ply in 1..=self.limit {
             attack.pull(simd, &attacker_steps);
             defence.pull(simd, &defender_steps);

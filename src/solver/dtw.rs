@@ -12,14 +12,14 @@ use super::blocked::each_blocked_win;
 use super::crew::Crew;
 use super::quiet_moves::QuietMoves;
 use super::results::TILE_BITS;
-use super::tile::{Half, Ledger, Role, Waves, write_rows};
+use super::tile::{Half, Ledger, Role, Waves};
 use super::values::{Gains, score};
 use super::{exit_scores, gains};
 use crate::matrix::{BitMatrix, Grid, Simd};
 use crate::store::Summary;
 
-/// What the timetables and the ledgers of a tile take for each of its cells, with distances of up to 510.
-pub(crate) const TIMING_BITS: u128 = 2 * 10 + 2 * 9;
+/// What the scores, the timetables and the ledgers of a tile take for each of its cells, with distances of up to 510.
+pub(crate) const TIMING_BITS: u128 = 2 * 16 + 2 * 10 + 2 * 9;
 
 /// One side of a unit with that side to move.
 pub(crate) struct Player<'a> {
@@ -39,8 +39,7 @@ pub(crate) fn solve<S: Simd>(
             simd.assign(&mut scores.groups_mut()[word], cells & quiet.words()[word], score::win(1));
         });
     }
-    let gains_of = |player: &Player| Grid::stale(player.moves.foe.lanes(), player.moves.own.width());
-    let mut solver = DtwSolver { simd, players, scores, gains: players.iter().map(gains_of).collect() };
+    let mut solver = DtwSolver { simd, players, grids: scores };
     let QuietMoves { own, foe, .. } = players[0].moves;
     let mut waves = if players.len() == 1 { Waves::mirrored(own) } else { Waves::new([own, foe]) };
     let mut tiles: Vec<Tile> = Vec::new();
@@ -56,7 +55,7 @@ pub(crate) fn solve<S: Simd>(
     found.sort_by_key(|&(segments, _)| segments);
     let offset = usize::from(own.variant.rules().dtw_offset());
     let summary = |player: usize| summed(found.iter().map(|(_, summaries)| &summaries[player]), offset);
-    (solver.gains, (0..players.len()).map(summary).collect())
+    (solver.grids.into_iter().rev().collect(), (0..players.len()).map(summary).collect())
 }
 
 /// The sum of the `summaries` of tiles, with `offset` plies taken from each distance.
@@ -85,7 +84,8 @@ struct Turn {
 struct Tile {
     /// There is only one if the tile is its own mirror image.
     turns: Vec<Turn>,
-    /// By turn: its wins and its losses.
+    /// By turn: the scores of its captures and exits, and then its wins and its losses.
+    scores: [Grid; 2],
     ledgers: [Ledger; 2],
     /// The attacker's and the defender's.
     halves: [Half; 2],
@@ -103,41 +103,40 @@ impl Tile {
         self.turns.dedup();
     }
 
-    /// The turns of one `player`.
-    fn turns_of(&self, player: usize) -> impl Iterator<Item = (&Turn, &Ledger)> {
-        self.turns.iter().zip(&self.ledgers).filter(move |(turn, _)| turn.player == player)
+    /// The ledgers of one `player`.
+    fn ledgers_of(&self, player: usize) -> impl Iterator<Item = &Ledger> {
+        self.turns
+            .iter()
+            .zip(&self.ledgers)
+            .filter(move |(turn, _)| turn.player == player)
+            .map(|(_, ledger)| ledger)
     }
 }
 
 struct DtwSolver<'a, S> {
     simd: S,
     players: &'a [Player<'a>],
-    /// Those of the captures, and of the exits of the tiles that have been begun.
-    scores: Vec<Grid>,
-    gains: Vec<Gains>,
+    /// By player: the scores of its captures. The gains of the other player have the same shape, and take their place
+    /// tile by tile.
+    grids: Vec<Grid>,
 }
 
 impl<S: Simd> DtwSolver<'_, S> {
     fn solve_wave(&mut self, tiles: &mut [Tile]) {
-        let simd = self.simd;
-        for (player, Player { moves, quiet }) in self.players.iter().enumerate() {
-            let unsolved = &self.gains[self.players.len() - 1 - player];
-            let turns = tiles.iter().flat_map(|tile| tile.turns_of(player));
-            let turns = turns.map(|(turn, _)| (moves.own.segment_lanes(turn.segments[0]), turn.segments));
-            write_rows(self.scores[player].groups_mut(), quiet.width(), turns, |segments, scores| {
-                exit_scores::merge(simd, (moves, quiet), *segments, unsolved, scores);
-            });
-        }
         tiles.par_iter_mut().for_each(|tile| self.solve_tile(tile));
         for (player, Player { moves, .. }) in self.players.iter().enumerate() {
-            let ledgers = tiles.iter().flat_map(|tile| tile.turns_of(player)).map(|(_, ledger)| ledger);
-            gains::store_all(simd, ledgers, [moves.own, moves.foe], &mut self.gains[player]);
+            let ledgers = tiles.iter().flat_map(|tile| tile.ledgers_of(player));
+            let gains = &mut self.grids[self.players.len() - 1 - player];
+            gains::store_all(self.simd, ledgers, [moves.own, moves.foe], gains);
         }
     }
 
     fn solve_tile(&self, tile: &mut Tile) {
-        for (ledger, Turn { player, segments }) in tile.ledgers.iter_mut().zip(&tile.turns) {
-            let moves = &self.players[*player].moves;
+        for ((ledger, scores), &Turn { player, segments }) in
+            tile.ledgers.iter_mut().zip(&mut tile.scores).zip(&tile.turns)
+        {
+            let Player { moves, quiet } = &self.players[player];
+            exit_scores::merge(self.simd, (moves, quiet), segments, &self.grids[player], scores);
             ledger.reset([moves.own.segment_lanes(segments[0]), moves.foe.segment_lanes(segments[1])]);
         }
         let turns = tile.turns.len();
@@ -147,7 +146,7 @@ impl<S: Simd> DtwSolver<'_, S> {
     }
 
     /// Enters the wins of the first of the turns at these `places`, and the losses of the second.
-    fn attack(&self, Tile { turns, ledgers, halves, summaries }: &mut Tile, places: [usize; 2]) {
+    fn attack(&self, Tile { turns, scores, ledgers, halves, summaries }: &mut Tile, places: [usize; 2]) {
         let simd = self.simd;
         let mut end = 0;
         let steps = [(0, Role::Attacker), (1, Role::Defender)].map(|(side, role)| {
@@ -155,8 +154,8 @@ impl<S: Simd> DtwSolver<'_, S> {
             let Player { moves, quiet } = &self.players[player];
             let half = &mut halves[side];
             half.reset(simd, role, [moves.own, moves.foe], segments);
-            end = end.max(half.schedule(simd, quiet, &self.scores[player]));
-            moves.lists.for_tile(segments[0], || half.ever_open_rows())
+            end = end.max(half.schedule(simd, quiet, &scores[places[side]]));
+            moves.lists.for_plies(segments[0], || half.ever_open_rows())
         });
         for ply in 0..score::DRAW {
             // Losses are even and wins odd.

@@ -69,17 +69,27 @@ impl<'a> MoveLists<'a> {
         self.reached.iter().position(|&reached| reached == source).map(|source| source as u32)
     }
 
-    /// How a tile follows the steps of `segment`, or at least of the rows that are set in `needed`.
-    pub(super) fn for_tile(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> TileMoves {
+    /// How a tile of results follows the steps of `segment`, or at least of the rows that are set in `needed`.
+    pub(super) fn for_results(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> TileMoves {
         let own = self.lister.own;
-        let can_fly = Flights::suit(own) && self.lister.steps_are_kings_alone(segment);
-        let flights = || Flights::new(own, segment);
+        // Most rows are soon decided, which spares listing even the steps of short kings.
+        self.for_tile(
+            segment,
+            if self.steps.is_empty() { Flights::suit(own) } else { Flights::outrun_lists(own) },
+            needed,
+        )
+    }
+
+    /// Likewise for distances, which go ply by ply.
+    pub(super) fn for_plies(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> TileMoves {
+        self.for_tile(segment, Flights::outrun_lists(self.lister.own), needed)
+    }
+
+    fn for_tile(&self, segment: usize, may_fly: bool, needed: impl FnOnce() -> Vec<u64>) -> TileMoves {
+        let can_fly = may_fly && self.lister.steps_are_kings_alone(segment);
+        let flights = || Flights::new(self.lister.own, segment);
         if let Some(steps) = self.steps.get(segment).cloned() {
-            return if can_fly && Flights::outrun_lists(own) {
-                TileMoves::Either(steps, flights())
-            } else {
-                TileMoves::Listed(steps)
-            };
+            return if can_fly { TileMoves::Either(steps, flights()) } else { TileMoves::Listed(steps) };
         }
         let needed = needed();
         if can_fly && !are_worth_listing(&needed) {

@@ -137,8 +137,8 @@ fn solve_tile<S: Simd>(
     settle(
         simd,
         [attack, defence],
-        |half| attacker.moves.lists.for_tile(segment, || half.open_rows()),
-        |half| defender.moves.lists.for_tile(foe_segment, || half.open_rows()),
+        |half| attacker.moves.lists.for_results(segment, || half.open_rows()),
+        |half| defender.moves.lists.for_results(foe_segment, || half.open_rows()),
     );
 }
 

@@ -68,11 +68,11 @@ impl Model {
         let leaves_out_threats = task.metric == Metric::Wld && takes_a_ply(cutter, unit.balance, metric);
         // In bits a cell: after the capture pass, and at the most.
         let (captured, solved, tile_bits) = match task.metric {
-            Metric::Wld if cutter.is_oversize(unit.balance) => (3, 5, TILE_BITS),
+            Metric::Wld if cutter.is_oversize(unit.balance) => (3, 3, TILE_BITS),
             Metric::Wld if leaves_out_threats => (3, 7, TILE_BITS),
             Metric::Wld => (3, 6, TILE_BITS),
             Metric::Dtc | Metric::Limit(_) => (5, 5 + 3 + 8, TILE_BITS + LEDGER_BITS),
-            Metric::Dtw => (17, 1 + 16 + 16, TILE_BITS + TIMING_BITS),
+            Metric::Dtw => (17, 17, TILE_BITS + TIMING_BITS),
         };
         let man_moves =
             Inputs::together(unit.sections().map(|section| self.man_move_inputs(section, metric)));

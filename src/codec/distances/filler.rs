@@ -72,13 +72,17 @@ impl Filler {
     /// another, so this is [`Neighbours::first`] in as few steps as may be.
     #[inline(always)]
     fn find_values(&mut self, cells: &Row, above: &Row, corners: &Row) -> [Row; 3] {
-        const FREE: u16 = u16::MAX;
-        let mut given = [0; SIDE];
+        let miss = |missed: bool| next_rate(0, missed);
         // Below this rate of the row, the value above is the likelier.
         let mut bars = [0; SIDE];
+        // Each cell's value and what it adds to the rate, if that is so.
+        let [mut values_by_above, mut misses_by_above] = [[0; SIDE]; 2];
+        let mut misses = [0; SIDE];
         for index in 0..SIDE {
-            given[index] = cells[index].wrapping_sub(1);
             bars[index] = select(above[index] == corners[index], 0, self.column_rates[index]);
+            values_by_above[index] = select(cells[index] == 0, above[index], cells[index].wrapping_sub(1));
+            misses_by_above[index] = miss(values_by_above[index] != above[index]);
+            misses[index] = miss(cells[index] != 0);
         }
         let reference_columns = self.reference_columns;
         // A byte indexes it without a check.
@@ -88,13 +92,14 @@ impl Filler {
         let mut rate = self.row_rate;
         for index in 0..SIDE {
             let left = current[usize::from(reference_columns[index])];
-            let bar = select(left == corners[index], u16::MAX, bars[index]);
-            let first = select(rate < bar, above[index], left);
-            let value = select(given[index] == FREE, first, given[index]);
-            current[index + 1] = value;
+            let [value_by_above, miss_by_above] = [values_by_above[index], misses_by_above[index]];
+            let value_by_left = select(cells[index] == 0, left, value_by_above);
+            let miss_by_left = select(left == value_by_above, 0, misses[index]);
+            let is_above = rate < select(left == corners[index], u16::MAX, bars[index]);
+            current[index + 1] = select(is_above, value_by_above, value_by_left);
             lefts[index] = left;
             row_rates[index] = rate;
-            rate = next_rate(rate, value != first);
+            rate = next_rate(rate, false) + select(is_above, miss_by_above, miss_by_left);
         }
         self.row_rate = rate;
         [*current[1..].first_chunk().expect("it is longer than a row"), lefts, row_rates]

@@ -174,6 +174,19 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn raise_lanes(self, lanes: &mut [u16; 64], others: &[u16; 64], mask: u64) {
+        let [first, second]: [__m512i; 2] = cast(*lanes);
+        let others: [__m512i; 2] = cast(*others);
+        // SAFETY: `self` proves AVX-512.
+        *lanes = cast(unsafe {
+            [
+                _mm512_mask_max_epu16(first, mask as u32, first, others[0]),
+                _mm512_mask_max_epu16(second, (mask >> 32) as u32, second, others[1]),
+            ]
+        });
+    }
+
+    #[inline(always)]
     fn compress<const N: usize>(self, inputs: [&[u16; 64]; N], mask: u64, outputs: [&mut [u16; 64]; N]) {
         let masks = [mask as u32, (mask >> 32) as u32];
         let places = [0, masks[0].count_ones() as usize];

@@ -308,17 +308,16 @@ impl<'a> Pass<'a> {
             |area, keys, (mut quiet, mut scores): (Share<u64>, Share<[u16; 64]>)| {
                 let patch = &mut Aligned([[0; 64]; 64]).0;
                 for (word, keys) in keys.chunks_mut(64).take(area.words.len()).enumerate() {
-                    for (scores, keys) in patch.iter_mut().zip(keys) {
-                        scores.iter_mut().zip(&*keys).for_each(|(score, &key)| *score = key.score());
-                        bytemuck::write_zeroes(keys);
-                    }
+                    let scores_of_keys = patch.as_flattened_mut().iter_mut().zip(keys.as_flattened_mut());
+                    scores_of_keys.for_each(|(score, key)| *score = replace(key, K::zeroed()).score());
                     simd.transpose_lanes(patch);
-                    for (row, found) in patch.iter_mut().enumerate() {
+                    for (row, found) in patch.iter().enumerate() {
                         let Chunk([legal]) =
                             self.foe.legal_chunk(area.placements[row].pieces(), area.words.start + word);
-                        simd.assign(found, !legal, 0);
                         quiet[row][word] = legal & simd.equal(found, 0);
-                        scores[row][word] = *found;
+                        let mut kept = [0; 64];
+                        simd.raise_lanes(&mut kept, found, legal);
+                        scores[row][word] = kept;
                         prefetch(scores[row].as_flattened(), 64 * (word + 1), 64);
                     }
                 }

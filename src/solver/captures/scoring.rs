@@ -267,11 +267,7 @@ impl<K: DistanceKey> Scoring for Distances<K> {
         let groups = &table.groups()[from * table.width() + word..];
         for ((sheet, gains), open) in sheets.iter_mut().zip(groups).zip(open.0) {
             if open != 0 {
-                let mut gains = *gains;
-                simd.assign(&mut gains, !open, 0);
-                for (best, gain) in sheet[row % BATCH_ROWS].iter_mut().zip(gains) {
-                    *best = gain.max(*best);
-                }
+                simd.raise_lanes(&mut sheet[row % BATCH_ROWS], gains, open);
             }
         }
     }

@@ -54,8 +54,8 @@ impl Timetable {
         2 * self.lasts.as_flattened().iter().copied().fold(0, u16::max) + 1
     }
 
-    /// Notes the wins of an attacker, or the losses of a defender, that `scores` offer in these `rows` from `first_word`
-    /// on. In the `strip` it opens an attacker's quiet cells, and those of a defender's that have no exit.
+    /// Notes the wins of an attacker, or the losses of a defender, that a tile's `scores` offer. In `quiet` it has these
+    /// `rows` from `first_word` on. In the `strip` it opens an attacker's quiet cells, and those of a defender's that have no exit.
     #[inline(always)]
     pub fn schedule<S: Simd, const W: usize>(
         &mut self,
@@ -76,10 +76,12 @@ impl Timetable {
         self.ever_open.resize(rows.len() / 64, 0);
         for row in 0..rows.len() {
             let at = (rows.start + row) * quiet.width() + first_word + strip.words.start;
+            let first = row * scores.width() + strip.words.start;
+            prefetch(quiet.words(), at + 16 / W * quiet.width(), W);
             for word in 0..W {
-                prefetch(scores.groups().as_flattened(), 64 * (at + 16 / W * quiet.width() + word), 64);
+                prefetch(scores.groups().as_flattened(), 64 * (first + 16 / W * scores.width() + word), 64);
             }
-            let scores = &scores.groups()[at..][..strip.words.len()];
+            let scores = &scores.groups()[first..][..strip.words.len()];
             let quiet = Chunk::<W>::load_first(&quiet.words()[at..][..strip.words.len()]);
             let mut open = quiet;
             for (open, scores) in open.0.iter_mut().zip(scores).filter(|_| defends) {
