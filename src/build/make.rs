@@ -125,7 +125,7 @@ impl<'a, S: Simd> Maker<'a, S> {
         let moves =
             self.quiet_moves(InnerManMoves::Steps, |next, rows| self.sections.rows_of_gains(next, rows))?;
         for (moves, &axes) in moves.into_iter().zip(&self.sides) {
-            let (quiet, of_captures) = Pass::new(self.sections.kernel, axes).scores(fetch)?;
+            let (quiet, of_captures) = self.sections.pass(axes).scores(fetch)?;
             self.sections.cache.shrink();
             players.push(dtw::Player { moves, quiet });
             scores.push(of_captures);

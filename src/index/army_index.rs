@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use super::binomial::choose;
 use super::divisor::Divisor;
-use super::subsets::subsets;
+use super::subsets::subsets_from;
 use super::{Army, MenCounts, Placement, Word};
 use crate::game::{Board, KingRun, Square, SquareSet, Variant};
 
@@ -274,7 +274,10 @@ impl ArmyIndex {
         let mut rank = within % self.king_sets;
         let mut kings = SquareSet::EMPTY;
         for count in (1..=usize::from(self.army.kings)).rev() {
-            let top = (0..self.board.squares()).rfind(|&top| choose(top, count) <= rank)?;
+            let top = (count..self.board.squares())
+                .find(|&top| choose(top, count) > rank)
+                .unwrap_or(self.board.squares())
+                - 1;
             kings = kings.with((self.board.all() - men).iter().nth(top)?);
             rank -= choose(top, count);
         }
@@ -296,6 +299,7 @@ impl ArmyIndex {
     }
 
     /// The sets of men in `segments`, each after its first lane, counted from the first of those.
+    #[cfg(feature = "build")]
     pub fn men_sets(&self, segments: &Range<u64>) -> impl Iterator<Item = (usize, SquareSet)> {
         let origin = self.first_lane(segments.start);
         segments.clone().flat_map(move |segment| {
@@ -309,18 +313,28 @@ impl ArmyIndex {
 
     /// Every lane of `segments`, with an empty placement for padding.
     pub fn placements(&self, segments: &Range<u64>) -> Vec<Placement> {
-        let lanes = self.lanes_of(segments).count();
-        let mut placements = Vec::with_capacity(lanes);
-        for (lane, men) in self.men_sets(segments) {
-            placements.resize(lane, Placement::default());
-            let king_sets = subsets(self.board.all() - men, self.army.kings.into());
-            placements.extend(king_sets.map(|kings| Placement { men, kings }));
-            for _ in 1..self.lanes_per_men / self.king_sets {
-                placements.extend_from_within(placements.len() - self.king_sets as usize..);
-            }
-        }
-        placements.resize(lanes, Placement::default());
+        let lanes = self.lanes_of(segments);
+        let mut placements = vec![Placement::default(); lanes.clone().count()];
+        self.list(lanes.start, &mut placements);
         placements
+    }
+
+    /// Sets `placements` to those of the lanes from the `first` on, and leaves padding as it is.
+    pub fn list(&self, first: u64, placements: &mut [Placement]) {
+        let mut done = 0;
+        while done < placements.len() {
+            let Some((Placement { men, kings }, _)) = self.contents(first + done as u64) else {
+                done += 1;
+                continue;
+            };
+            let count = self.king_sets - Self::king_rank(Placement { men, kings });
+            let king_sets = subsets_from(kings, self.board.all() - men, count);
+            placements[done..]
+                .iter_mut()
+                .zip(king_sets)
+                .for_each(|(out, kings)| *out = Placement { men, kings });
+            done += count as usize;
+        }
     }
 }
 

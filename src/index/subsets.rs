@@ -6,8 +6,17 @@ use crate::game::SquareSet;
 /// The subsets of `room` that have this `size`, in colexicographic order.
 #[inline(always)]
 pub(crate) fn subsets(room: SquareSet, size: usize) -> impl Iterator<Item = SquareSet> {
-    let mut next: SquareSet = room.iter().take(size).collect();
-    (0..choose(room.len(), size)).map(
+    subsets_from(room.iter().take(size).collect(), room, choose(room.len(), size))
+}
+
+/// The same from the `next` on. There must be so many as `count`.
+#[inline(always)]
+pub(super) fn subsets_from(
+    mut next: SquareSet,
+    room: SquareSet,
+    count: u64,
+) -> impl Iterator<Item = SquareSet> {
+    (0..count).map(
         #[inline(always)]
         move |_| {
             let set = next;

@@ -7,8 +7,8 @@ use super::cache::SectionCache;
 use super::{Form, held_bytes};
 use crate::index::{Cutter, Section};
 use crate::matrix::Kernel;
-use crate::solver::Crew;
-use crate::solver::captures::Intake;
+use crate::solver::captures::{Intake, Pass};
+use crate::solver::{Axes, Crew};
 use crate::store::{Directory, Metric, TableError, UnitFile};
 
 /// The finished sections of one variant. Threads share it.
@@ -40,6 +40,11 @@ impl Sections {
     /// That of one more unit.
     pub fn crew(&self) -> Crew<'_> {
         Crew::new(&self.units, self.cutter(), self.intake)
+    }
+
+    /// The capture pass of a unit that is being made.
+    pub fn pass<'a>(&self, axes: Axes<'a>) -> Pass<'a> {
+        Pass::new(self.kernel, axes).shared_among(Crew::threads_of_each(&self.units))
     }
 
     /// The file that holds `section`.

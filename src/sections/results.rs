@@ -20,7 +20,7 @@ const LARGE_CACHE_SECTIONS: u128 = 1024;
 impl Sections {
     /// What captures decide in a section, finished or not, in a metric that has results.
     pub fn captures(&self, axes: Axes, metric: Metric) -> Result<Captures, TableError> {
-        Pass::new(self.kernel, axes).results(self.intake, self.prey(metric)).inspect(|_| self.cache.shrink())
+        self.pass(axes).results(self.intake, self.prey(metric)).inspect(|_| self.cache.shrink())
     }
 
     /// Gives a capture pass its inputs. Of a section that is in scratch, a small cache reads only what is picked.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rayon::iter::repeat_n;
 use rayon::prelude::*;
 
 use super::occupancy::Occupancy;
@@ -11,6 +12,8 @@ use crate::matrix::{BitMatrix, Chunk, Simd};
 
 /// Threads share the counting of positions in bands of about this many words.
 const BAND_WORDS: usize = 1 << 16;
+/// And the listing of placements in pieces of this many lanes.
+const LISTED_LANES: usize = 1 << 12;
 
 /// Consecutive segments of one army: the rows of one matrix, and the columns of the opponent's.
 ///
@@ -37,10 +40,12 @@ pub(crate) struct Axis {
 impl Axis {
     pub fn new(variant: Variant, army: Army, segments: Range<u64>) -> Self {
         let index = ArmyIndex::of(variant, army);
-        let (placements, occupancy) = rayon::join(
-            || index.placements(&segments),
-            || Occupancy::of_segments(variant.board(), index, &segments),
-        );
+        let lanes = index.lanes_of(&segments);
+        let mut placements: Vec<Placement> =
+            repeat_n(Placement::default(), lanes.clone().count()).with_min_len(LISTED_LANES).collect();
+        let list = |(share, placements)| index.list(lanes.start + (share * LISTED_LANES) as u64, placements);
+        placements.par_chunks_mut(LISTED_LANES).enumerate().for_each(list);
+        let occupancy = Occupancy::of_segments(variant.board(), index, &segments);
         let runs = index.runs(&placements);
         Self::listing(variant, index, segments, (placements, occupancy), runs)
     }

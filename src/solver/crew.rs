@@ -19,7 +19,12 @@ impl<'a> Crew<'a> {
 
     /// Its threads just now.
     pub(super) fn threads(&self) -> usize {
-        rayon::current_num_threads().div_ceil(self.running.load(Ordering::Relaxed))
+        Self::threads_of_each(self.running)
+    }
+
+    /// Those of each unit that is `running`.
+    pub fn threads_of_each(running: &AtomicUsize) -> usize {
+        rayon::current_num_threads().div_ceil(running.load(Ordering::Relaxed).max(1))
     }
 }
 

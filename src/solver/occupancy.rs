@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use bitvec::order::Lsb0;
+use bitvec::view::BitView;
 use rayon::prelude::*;
 
 use crate::game::{Board, SquareSet};
@@ -101,11 +103,7 @@ fn kings_by_slot(slots: usize, kings: usize) -> BitMatrix {
 
 /// Sets these `bits` of `row`.
 fn fill(row: &mut [u64], bits: Range<usize>) {
-    let below =
-        |end: usize, word: usize| !u64::MAX.unbounded_shl(end.saturating_sub(64 * word).min(64) as u32);
-    for word in bits.start / 64..bits.end.div_ceil(64) {
-        row[word] |= below(bits.end, word) & !below(bits.start, word);
-    }
+    row.view_bits_mut::<Lsb0>()[bits].fill(true);
 }
 
 /// Sets the bits of `words` in `row`, from the bit `first` on. Those that do not fit must be 0.

@@ -45,7 +45,7 @@ impl Player<'_> {
 }
 
 /// One plane of the results, and the cells of it that statistics count.
-struct Counted {
+struct CountedPlane {
     plane: BitMatrix,
     count: u64,
 }
@@ -58,7 +58,7 @@ pub(crate) fn solve<S: Simd>(
     mut decided: Vec<Decided>,
 ) -> Vec<(Planes, Counts)> {
     let of_last = decided.pop().expect("a unit has a section");
-    let joined = |lost: Counted, not_won: Counted| {
+    let joined = |lost: CountedPlane, not_won: CountedPlane| {
         (
             Planes { lost: lost.plane, not_won: not_won.plane },
             Counts { lost: lost.count, not_won: not_won.count },
@@ -91,8 +91,8 @@ fn attack<S: Simd>(
     (crew, at_once): (&Crew, usize),
     players: [&Player; 2],
     planes: [BitMatrix; 2],
-) -> [Counted; 2] {
-    let mut results = planes.map(|plane| Counted { plane, count: 0 });
+) -> [CountedPlane; 2] {
+    let mut results = planes.map(|plane| CountedPlane { plane, count: 0 });
     let mut halves: Vec<[Half; 2]> = Vec::new();
     let mut waves = Waves::new(players.map(|player| player.moves.own));
     while let Some(wave) = waves.next(crew, at_once, TILE_BITS) {
@@ -101,7 +101,7 @@ fn attack<S: Simd>(
         let planes = results.each_ref().map(|result| &result.plane);
         let tiles = halves.par_iter_mut().zip(wave);
         tiles.for_each(|(halves, segments)| solve_tile(simd, players, planes, segments, halves));
-        for (side, (Counted { plane, count }, Player { moves, .. })) in
+        for (side, (CountedPlane { plane, count }, Player { moves, .. })) in
             results.iter_mut().zip(players).enumerate()
         {
             *count += halves

@@ -96,12 +96,12 @@ impl Patches {
     pub fn needed_in_batch<const PLANE: usize>(&self, batch: usize) -> [[u16; 64]; 2] {
         let [low, high, capped] = [&self.low, &self.high, &self.capped]
             .map(|band| &bytemuck::cast_ref::<_, [[u16; 64]; 32]>(band)[batch % 32]);
-        let mut cells = [[0; 64]; 2];
-        for span in 0..64 {
+        let [mut zeros, mut ones] = [[0; 64]; 2];
+        for (span, (zeros, ones)) in zeros.iter_mut().zip(&mut ones).enumerate() {
             let at = if cfg!(target_endian = "big") { span ^ 3 } else { span };
-            [cells[0][span], cells[1][span]] = needed(PLANE, [low[at], high[at], capped[at]]);
+            [*zeros, *ones] = needed(PLANE, [low[at], high[at], capped[at]]);
         }
-        cells
+        [zeros, ones]
     }
 
     /// For each plane, whether a needed cell differs from its background. Lanes without a patch may make that true.

@@ -285,6 +285,9 @@ impl Simd for Avx2 {
 
     #[inline(always)]
     fn compress<const N: usize>(self, inputs: [&[u16; 64]; N], mask: u64, mut outputs: [&mut [u16; 64]; N]) {
+        if mask == 0 {
+            return;
+        }
         let mut place = 0;
         for (eighth, mask) in mask.to_le_bytes().into_iter().enumerate() {
             let picks = cast(PICKED_BYTES[usize::from(mask)]);

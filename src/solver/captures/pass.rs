@@ -29,7 +29,7 @@ use crate::store::TableError;
 const STRETCH_BYTES: usize = 512 << 10;
 /// But each walk follows the paths anew, and a flying king has several times as many for each piece that it can take.
 const MOST_FLYING_STRETCH_BYTES: usize = 16 << 20;
-/// Each thread takes at least this many walks at once, to repay its memory.
+/// Each thread takes at least this many walks at once, to repay its memory, unless others would then stand idle.
 const LEAST_WALKS: usize = 4;
 
 /// The capture pass of one section, or of some of its rows.
@@ -40,6 +40,8 @@ pub(crate) struct Pass<'a> {
     section: Section,
     own: &'a Axis,
     foe: &'a Axis,
+    /// Those that have nothing else to do.
+    threads: usize,
 }
 
 /// A pass for results that has its inputs, and so can be made band by band.
@@ -67,7 +69,12 @@ struct Area<'a> {
 
 impl<'a> Pass<'a> {
     pub fn new(kernel: Kernel, Axes { cutter, section, own, foe }: Axes<'a>) -> Self {
-        Self { kernel, cutter, section, own, foe }
+        Self { kernel, cutter, section, own, foe, threads: 1 }
+    }
+
+    /// The same pass, with work for so many `threads` even where that is more work in all.
+    pub fn shared_among(self, threads: usize) -> Self {
+        Self { threads, ..self }
     }
 
     fn axes(&self) -> Axes<'a> {
@@ -166,6 +173,7 @@ impl<'a> Pass<'a> {
             bytes = (bytes << (2 * further_victims)).min(MOST_FLYING_STRETCH_BYTES);
         }
         let stretches = (64 * width * size_of::<V::Keys>()).div_ceil(bytes);
+        let stretches = stretches.max(self.threads.div_ceil(self.own.width()));
         width.div_ceil(stretches).next_multiple_of(8)
     }
 
@@ -208,14 +216,15 @@ impl<'a> Pass<'a> {
         };
         let new = || Walk::new(simd, tree, words);
         let stretches = self.foe.width().div_ceil(words);
+        let least_walks = LEAST_WALKS.min((stretches * self.own.width()).div_ceil(self.threads));
         if stretches > self.own.width() {
             outputs.enumerate().for_each(|(batch, outputs)| {
-                let outputs = outputs.into_par_iter().enumerate().with_min_len(LEAST_WALKS);
+                let outputs = outputs.into_par_iter().enumerate().with_min_len(least_walks);
                 outputs.for_each_init(new, |walk, (stretch, output)| run(walk, batch, stretch, output));
             });
             return;
         }
-        outputs.enumerate().with_min_len(LEAST_WALKS).for_each_init(new, |walk, (batch, outputs)| {
+        outputs.enumerate().with_min_len(least_walks).for_each_init(new, |walk, (batch, outputs)| {
             outputs.into_iter().enumerate().for_each(|(stretch, output)| run(walk, batch, stretch, output));
         });
     }

@@ -7,16 +7,14 @@ use crate::index::ArmyIndex;
 use crate::matrix::{BitMatrix, ones};
 use crate::solver::axis::Axis;
 
-/// Some consecutive lanes of an army, as removals need them.
+/// The columns of one army, as removals need them.
 #[derive(Clone, Copy)]
-pub(super) struct Lanes<'a> {
+pub(super) struct Columns<'a> {
     pub index: &'static ArmyIndex,
     pub first_lane: u64,
     /// As those of an [`Axis`].
     pub empty: &'a BitMatrix,
     pub holding: &'a [BitMatrix; 2],
-    /// With runs, all their placements are needed.
-    pub listed: Option<&'a Axis>,
 }
 
 /// The columns that have one kind of piece on one square, by their column once the piece is gone.
@@ -43,20 +41,27 @@ struct Fan {
 }
 
 impl Removals {
-    /// Those of the `kind` of piece on `square`, as the opponent sees it, from `axis` into `left`.
-    pub fn new(board: &Board, [axis, left]: [Lanes; 2], kind: Kind, square: Square) -> Self {
-        let holding = axis.holding[kind as usize].row(square.index());
+    /// Those of the `kind` of piece on `square`, as the opponent sees it, from `whole` into `left`. With runs, `whole`
+    /// must also be `listed`.
+    pub fn new(
+        board: &Board,
+        [whole, left]: [Columns; 2],
+        listed: Option<&Axis>,
+        kind: Kind,
+        square: Square,
+    ) -> Self {
+        let holding = whole.holding[kind as usize].row(square.index());
         let has_room = |way| !board.ray_along(square, way).is_empty();
         let can_be_jumped = board.headings().iter().any(|&way| has_room(way) && has_room(way.opposite()));
         let Some(word) = holding.iter().position(|&lanes| lanes != 0).filter(|_| can_be_jumped) else {
             return Self::default();
         };
-        if let Some(axis) = axis.listed {
+        if let Some(axis) = listed {
             return Self::with_runs(axis, holding, board.turn_square(square), left);
         }
         // Only the first needs ranking: the rest are the next lanes that leave the square empty.
-        let lane = axis.first_lane + 64 * word as u64 + u64::from(holding[word].trailing_zeros());
-        let (placement, _) = axis.index.contents(lane).expect("padding holds nothing");
+        let lane = whole.first_lane + 64 * word as u64 + u64::from(holding[word].trailing_zeros());
+        let (placement, _) = whole.index.contents(lane).expect("padding holds nothing");
         let first =
             (left.index.lane(placement.without(board.turn_square(square))) - left.first_lane) as usize;
         let empty = left.empty.row(square.index());
@@ -76,7 +81,7 @@ impl Removals {
     }
 
     /// For the lanes in `holding`, of which there are some. `square` is as their owner sees it.
-    fn with_runs(axis: &Axis, holding: &[u64], square: Square, left: Lanes) -> Self {
+    fn with_runs(axis: &Axis, holding: &[u64], square: Square, left: Columns) -> Self {
         let mut pairs: Vec<[u32; 2]> = Vec::new();
         let mut before = vec![0];
         let mut least_from = Vec::new();

@@ -5,15 +5,16 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::intake::Intake;
+use super::jumps::KINDS;
 use super::prey::Prey;
-use super::removals::{Lanes, Removals};
-use crate::game::{Kind, Square, SquareSet};
+use super::removals::{Columns, Removals};
+use crate::game::{Kind, Square, SquareSet, Variant};
 use crate::index::{Army, ArmyIndex};
 use crate::matrix::BitMatrix;
 use crate::solver::axis::{Axes, Axis};
 use crate::solver::needs::{self, Remainder};
 use crate::solver::occupancy::Occupancy;
-use crate::solver::values::Fetch;
+use crate::solver::values::{Fetch, Values};
 use crate::store::TableError;
 
 /// What is left of the foe at one level of the capture tree. Columns count from `first_lane`.
@@ -34,68 +35,84 @@ pub(super) struct Survivors<'a, T> {
     pub tables: [Option<Prey<T>>; 2],
 }
 
-impl<'a, T> Survivors<'a, T> {
+impl<'a, T: Values> Survivors<'a, T> {
     /// The levels of the captures of `section`, the whole army first.
     pub fn all(axes: Axes<'a>, intake: Intake, fetch: impl Fetch<T>) -> Result<Vec<Self>, TableError> {
         let Axes { cutter, section, foe, .. } = axes;
+        let variant = cutter.variant;
         let remainders = needs::of_captures(cutter, section);
         let prey = Prey::all(axes, &remainders, intake, fetch)?;
-        let board = cutter.variant.board();
-        let index = |left: &Remainder| ArmyIndex::of(cutter.variant, left.army);
-        let occupancy = |left: &Remainder| Occupancy::of_segments(board, index(left), &left.segments);
-        let smaller: Vec<Occupancy> = remainders[1..].par_iter().map(occupancy).collect();
-        let listed = |left: &Remainder| {
-            index(left).has_runs().then(|| Axis::new(cutter.variant, left.army, left.segments.clone()))
+        let smaller = |left: &Remainder| {
+            let index = ArmyIndex::of(variant, left.army);
+            let Occupancy { empty, holding } = Occupancy::of_segments(variant.board(), index, &left.segments);
+            Self::new(
+                left.army,
+                index.first_lane(left.segments.start),
+                Cow::Owned(empty),
+                Cow::Owned(holding),
+            )
         };
-        let listed: Vec<Option<Axis>> = remainders[1..].par_iter().map(listed).collect();
-        let Axis { first_lane, empty, holding, .. } = foe;
-        let mut all = vec![Lanes {
-            index: foe.index,
-            first_lane: *first_lane,
-            empty,
-            holding,
-            listed: foe.index.has_runs().then_some(foe),
-        }];
-        for ((left, Occupancy { empty, holding }), listed) in
-            remainders[1..].iter().zip(&smaller).zip(&listed)
-        {
-            let first_lane = index(left).first_lane(left.segments.start);
-            all.push(Lanes { index: index(left), first_lane, empty, holding, listed: listed.as_ref() });
-        }
-        let after = |lanes: Lanes, kind: Kind| {
-            let army = lanes.index.army().without(kind)?;
-            let left = all.iter().position(|left| left.index.army() == army)?;
-            let squares = (0..board.squares()).into_par_iter().map(Square::from_index);
-            Some((
-                left,
-                squares
-                    .map(|square| Removals::new(board, [lanes, all[left]], kind, square))
-                    .collect::<Vec<_>>(),
-            ))
-        };
-        let afters: Vec<_> = all
-            .par_iter()
-            .map(|&lanes| rayon::join(|| after(lanes, Kind::Man), || after(lanes, Kind::King)))
-            .collect();
-
-        let first_lanes: Vec<u64> = all.iter().map(|lanes| lanes.first_lane).collect();
-        let masks = [(Cow::Borrowed(empty), Cow::Borrowed(holding))].into_iter().chain(
-            smaller.into_iter().map(|Occupancy { empty, holding }| (Cow::Owned(empty), Cow::Owned(holding))),
+        let whole = Self::new(
+            foe.index.army(),
+            foe.first_lane,
+            Cow::Borrowed(&foe.empty),
+            Cow::Borrowed(&foe.holding),
         );
-        let mut levels = Vec::new();
-        for ((((left, after), first_lane), (empty, holding)), tables) in
-            remainders.iter().zip(afters).zip(first_lanes).zip(masks).zip(prey)
-        {
-            let after: [_; 2] = after.into();
-            let squares = after.each_ref().map(|after| {
+        let mut levels = vec![whole];
+        levels.par_extend(remainders[1..].par_iter().map(smaller));
+        let removals = |(place, left): (usize, &Remainder)| {
+            let has_runs = ArmyIndex::of(variant, left.army).has_runs();
+            let smaller =
+                (has_runs && place > 0).then(|| Axis::new(variant, left.army, left.segments.clone()));
+            let listed = has_runs.then(|| smaller.as_ref().unwrap_or(foe));
+            KINDS.map(|kind| levels[place].removals(variant, listed, kind, &levels))
+        };
+        let removals: Vec<_> = remainders.par_iter().enumerate().map(removals).collect();
+        for ((level, after), tables) in levels.iter_mut().zip(removals).zip(prey) {
+            level.squares = after.each_ref().map(|after| {
                 let lists = after.iter().flat_map(|(_, lists)| lists.iter().enumerate());
                 lists
                     .filter(|(_, list)| !list.is_empty())
                     .map(|(index, _)| Square::from_index(index))
                     .collect()
             });
-            levels.push(Self { army: left.army, first_lane, empty, holding, after, squares, tables });
+            level.after = after;
+            level.tables = tables;
         }
         Ok(levels)
+    }
+
+    /// A level that leads nowhere yet.
+    fn new(army: Army, first_lane: u64, empty: Cow<'a, BitMatrix>, holding: Cow<'a, [BitMatrix; 2]>) -> Self {
+        Self {
+            army,
+            first_lane,
+            empty,
+            holding,
+            after: [None, None],
+            squares: [SquareSet::EMPTY; 2],
+            tables: [None, None],
+        }
+    }
+
+    /// Its [`Survivors::after`] for one `kind`, among all `levels`. An army with runs must be `listed`.
+    fn removals(
+        &self,
+        variant: Variant,
+        listed: Option<&Axis>,
+        kind: Kind,
+        levels: &[Self],
+    ) -> Option<(usize, Vec<Removals>)> {
+        let army = self.army.without(kind)?;
+        let left = levels.iter().position(|left| left.army == army)?;
+        let columns = [self, &levels[left]].map(|level| Columns {
+            index: ArmyIndex::of(variant, level.army),
+            first_lane: level.first_lane,
+            empty: &level.empty,
+            holding: &level.holding,
+        });
+        let board = variant.board();
+        let of_square = |square| Removals::new(board, columns, listed, kind, Square::from_index(square));
+        Some((left, (0..board.squares()).into_par_iter().map(of_square).collect()))
     }
 }
