@@ -1,4 +1,4 @@
-//! Listing, for each row of a segment, the rows that its quiet moves lead to.
+//! Listing, for each row of a segment, the rows that its steps lead to.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,6 +14,7 @@ use crate::matrix::{Kernel, Lists, Simd, ones, with_simd};
 
 /// Steps are listed for so many bands of 64 rows at a time, which lets threads share a large segment.
 const BLOCK_BANDS: usize = 64;
+/// Listing a row takes as long as a dozen flights, and a tile has a few more of those to make.
 const FEW_ROWS_IN_A_BAND: usize = 3;
 
 /// The steps of the rows of a segment.

@@ -73,11 +73,8 @@ impl<'a> MoveLists<'a> {
     pub(super) fn for_results(&self, segment: usize, needed: impl FnOnce() -> Vec<u64>) -> TileMoves {
         let own = self.lister.own;
         // Most rows are soon decided, which spares listing even the steps of short kings.
-        self.for_tile(
-            segment,
-            if self.steps.is_empty() { Flights::suit(own) } else { Flights::outrun_lists(own) },
-            needed,
-        )
+        let may_fly = if self.steps.is_empty() { Flights::suit(own) } else { Flights::outrun_lists(own) };
+        self.for_tile(segment, may_fly, needed)
     }
 
     /// Likewise for distances, which go ply by ply.

@@ -101,14 +101,10 @@ fn attack<S: Simd>(
         let planes = results.each_ref().map(|result| &result.plane);
         let tiles = halves.par_iter_mut().zip(wave);
         tiles.for_each(|(halves, segments)| solve_tile(simd, players, planes, segments, halves));
-        for (side, (CountedPlane { plane, count }, Player { moves, .. })) in
-            results.iter_mut().zip(players).enumerate()
-        {
-            *count += halves
-                .par_iter()
-                .map(|tile| tile[side].count_seen(simd, [moves.own, moves.foe]))
-                .sum::<u64>();
-            Half::store_all(simd, halves.iter().map(|tile| &tile[side]), plane);
+        for (side, result) in results.iter_mut().enumerate() {
+            let axes = [players[side].moves.own, players[side].moves.foe];
+            result.count += halves.par_iter().map(|tile| tile[side].count_seen(simd, axes)).sum::<u64>();
+            Half::store_all(simd, halves.iter().map(|tile| &tile[side]), &mut result.plane);
         }
     }
     results

@@ -40,7 +40,7 @@ pub(crate) struct Pass<'a> {
     section: Section,
     own: &'a Axis,
     foe: &'a Axis,
-    /// Those that have nothing else to do.
+    /// Those that it should keep busy.
     threads: usize,
 }
 

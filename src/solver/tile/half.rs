@@ -135,7 +135,7 @@ impl Half {
         self.each_strip(|_, strip| strip.seed_band(planes, first_row, first_word, defends));
     }
 
-    /// For dtw: makes the timetable of the captures and exits whose `scores` it has, and gives a ply after its last.
+    /// For dtw: makes the timetable of its captures and exits from the tile's `scores`, and gives a ply after its last.
     pub fn schedule<S: Simd>(&mut self, simd: S, quiet: &BitMatrix, scores: &Grid) -> u16 {
         let Self { stride, role, .. } = *self;
         let rows = self.rows.clone();
