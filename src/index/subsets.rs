@@ -1,15 +1,17 @@
 //! Listing the ways to choose some squares.
 
+#[cfg(feature = "build")]
 use super::binomial::choose;
 use crate::game::SquareSet;
 
 /// The subsets of `room` that have this `size`, in colexicographic order.
+#[cfg(feature = "build")]
 #[inline(always)]
 pub(crate) fn subsets(room: SquareSet, size: usize) -> impl Iterator<Item = SquareSet> {
     subsets_from(room.iter().take(size).collect(), room, choose(room.len(), size))
 }
 
-/// The same from the `next` on. There must be so many as `count`.
+/// The subsets of `room` from the `next` on, in colexicographic order. There must be as many as `count`.
 #[inline(always)]
 pub(super) fn subsets_from(
     mut next: SquareSet,

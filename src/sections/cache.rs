@@ -228,3 +228,23 @@ impl State {
         still_needed
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::index::Section;
+    use crate::store::Metric;
+
+    #[test]
+    fn a_small_section_outlasts_its_readers_only_if_captures_can_lead_to_it() {
+        let inputs = ["1Kv1K", "2Kv1K"].map(|slice| {
+            (Section { slice: slice.parse().unwrap(), mover_part: 0, foe_part: 0 }, Metric::Wld)
+        });
+        let cache = SectionCache::default();
+        cache.allow(u64::MAX);
+        cache.expect(0, &inputs);
+        inputs.into_iter().for_each(|input| drop(cache.insert(input.into(), Form::Whole, (), 1000)));
+        cache.release(0, &inputs);
+        assert_eq!(inputs.map(|input| cache.get::<()>(input, Form::Whole).is_some()), [true, false]);
+    }
+}
