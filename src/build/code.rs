@@ -9,7 +9,7 @@ use crate::codec::{Coded, LeftOut, Order};
 use crate::matrix::{BitMatrix, Kernel, Simd, with_simd};
 use crate::solver::captures::quiet_and_capturing;
 use crate::solver::ply::Escapes;
-use crate::solver::{Axes, Counts, Gains, Planes, gains};
+use crate::solver::{Axes, Axis, Counts, Gains, Planes, gains};
 use crate::store::{Metric, NewSection, Summary, TableError, Tally};
 
 /// Codes the results of the `quiet` cells in `metric`. It asks for the `escapes` if the balance leaves out
@@ -24,7 +24,7 @@ pub(super) fn results<S: Simd>(
 ) -> Result<Coded, TableError> {
     let balance = axes.section.unit().balance;
     if axes.cutter.is_oversize(balance) {
-        return Ok(results_in_bands(simd, axes, |lanes| planes.band(simd, lanes)).coded);
+        return Ok(in_bands(simd, axes, |lanes| planes.band(simd, lanes), |_, _| {}));
     }
     // One ply does not give the results under a move limit.
     Ok(if metric == Metric::Wld && axes.cutter.leaves_out_threats(balance) {
@@ -47,6 +47,21 @@ pub(super) fn results_in_bands<S: Simd>(
     axes: Axes,
     band: impl Fn(Range<usize>) -> [BitMatrix; 2],
 ) -> NewSection {
+    let mut counts = Counts::default();
+    let coded = in_bands(simd, axes, band, |own, [lost, not_won, _]| {
+        counts.lost += own.count(lost, axes.foe);
+        counts.not_won += own.count(not_won, axes.foe);
+    });
+    NewSection { summary: summary(axes.positions(simd), counts), coded }
+}
+
+/// Only codes them. It shows `visit` the rows of each band, and its cells that are lost, not won and quiet.
+fn in_bands<S: Simd>(
+    simd: S,
+    axes: Axes,
+    band: impl Fn(Range<usize>) -> [BitMatrix; 2],
+    mut visit: impl FnMut(&Axis, &[BitMatrix; 3]),
+) -> Coded {
     let read = |lanes: &Range<usize>| {
         let own = axes.own.band(lanes.clone());
         let [quiet, _] = quiet_and_capturing(simd, &own, axes.foe);
@@ -58,13 +73,11 @@ pub(super) fn results_in_bands<S: Simd>(
     }
     let bands = axes.bands();
     let mut encoder = Encoder::like(simd, &cells(&read(&bands[bands.len() / 2]).1));
-    let mut counts = Counts::default();
     for (own, planes) in bands.iter().map(read) {
         encoder.append(simd, &cells(&planes));
-        counts.lost += own.count(&planes[0], axes.foe);
-        counts.not_won += own.count(&planes[1], axes.foe);
+        visit(&own, &planes);
     }
-    NewSection { summary: summary(axes.positions(simd), counts), coded: encoder.finish(Order::MoverRows) }
+    encoder.finish(Order::MoverRows)
 }
 
 pub(super) fn summary(positions: u64, Counts { lost, not_won }: Counts) -> Summary {

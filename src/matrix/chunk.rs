@@ -16,6 +16,14 @@ impl<const W: usize> Chunk<W> {
     pub const ZERO: Self = Self([0; W]);
     pub const FULL: Self = Self([!0; W]);
 
+    /// [`Chunk::FULL`] if the lowest of `bits` is set, and else [`Chunk::ZERO`].
+    #[inline(always)]
+    pub fn spread(bits: u8) -> Self {
+        // A load is quicker than spreading the bit.
+        static MASKS: Aligned<[Chunk<8>; 2]> = Aligned([Chunk::ZERO, Chunk::FULL]);
+        MASKS.0[usize::from(bits % 2)].resized()
+    }
+
     /// The words from `at`.
     #[inline(always)]
     pub fn load(words: &[u64], at: usize) -> Self {
@@ -153,4 +161,10 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
             Some(bit)
         },
     )
+}
+
+/// The bits that are set in `words`.
+#[inline(always)]
+pub(crate) fn count_ones(words: &[u64]) -> usize {
+    words.iter().map(|word| word.count_ones() as usize).sum()
 }

@@ -40,7 +40,7 @@ pub(crate) use x86::{Avx2, Avx512};
 #[cfg(feature = "build")]
 pub(crate) use {
     band::Band,
-    chunk::{Aligned, Chunk, ones, with_width},
+    chunk::{Aligned, Chunk, count_ones, ones, with_width},
     kernel::{Choice, with_simd},
     lists::Lists,
     matrices::{BitMatrix, Grid, Pick},

@@ -10,7 +10,7 @@ use super::flights::Flights;
 use super::step::{RowSteps, Step};
 use crate::game::{Board, Color, Direction, Square};
 use crate::index::Placement;
-use crate::matrix::{Kernel, Lists, Simd, ones, with_simd};
+use crate::matrix::{Kernel, Lists, Simd, count_ones, ones, with_simd};
 
 /// Steps are listed for so many bands of 64 rows at a time, which lets threads share a large segment.
 const BLOCK_BANDS: usize = 64;
@@ -70,7 +70,7 @@ pub(super) enum TileMoves {
 
 /// Whether so few `rows` are set that listing their steps is quicker than following the flights of all a few times.
 pub(super) fn are_worth_listing(rows: &[u64]) -> bool {
-    rows.iter().map(|rows| rows.count_ones() as usize).sum::<usize>() < FEW_ROWS_IN_A_BAND * rows.len()
+    count_ones(rows) < FEW_ROWS_IN_A_BAND * rows.len()
 }
 
 /// What becomes of a man's move that stays within its segment.
@@ -119,8 +119,7 @@ impl Lister<'_> {
         let lanes = self.own.segment_lanes(segment);
         let kings = usize::from(index.army().kings);
         let most = kings * if rules.flying_kings { 2 * rules.board.width() - 3 } else { 4 };
-        let rows: usize = needed.iter().map(|rows| rows.count_ones() as usize).sum();
-        let mut steps = Lists::new(64 * needed.len(), rows * most);
+        let mut steps = Lists::new(64 * needed.len(), count_ones(needed) * most);
         let placements = &self.own.placements[lanes.clone()];
         let men_stay = self.own.segment_mixes_tempos(segment);
         let mut of_row = RowSteps::new(self.own);

@@ -3,7 +3,7 @@
 use super::axis::Axis;
 use crate::game::{Direction, Square};
 use crate::index::Ranker;
-use crate::matrix::{Aligned, Chunk};
+use crate::matrix::Chunk;
 
 /// More than the steps of any row: eleven kings on the largest board have at most 231.
 const ROOM: usize = 256;
@@ -43,9 +43,7 @@ impl Step {
     /// All columns if it is the first step along its diagonal, and else none.
     #[inline(always)]
     pub fn restart<const W: usize>(self) -> Chunk<W> {
-        // A load is quicker than spreading the bit.
-        static MASKS: Aligned<[Chunk<8>; 2]> = Aligned([Chunk::ZERO, Chunk::FULL]);
-        MASKS.0[usize::from(self.way % 2)].resized()
+        Chunk::spread(self.way)
     }
 }
 

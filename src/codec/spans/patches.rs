@@ -21,7 +21,7 @@ pub(crate) struct Cells<'a> {
     pub capped: Option<&'a BitMatrix>,
 }
 
-/// The lines that the next eight patches add. Waiting for them takes a third of the time of coding, unless they are asked
+/// The lines that the next eight patches add. Waiting for them takes a fifth of the time of coding, unless they are asked
 /// for in the midst of other work.
 pub(super) struct Later<'a> {
     planes: [&'a [u64]; 4],

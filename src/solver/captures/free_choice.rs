@@ -2,7 +2,7 @@
 //! bits.
 
 use super::paths::BATCH_ROWS;
-use super::scoring::Scoring;
+use super::scoring::{Scoring, copy_in_planes};
 use super::trail::Trail;
 use crate::matrix::{Aligned, Band, Chunk, Simd, transpose_patches};
 use crate::solver::values::Planes;
@@ -74,15 +74,8 @@ impl Scoring for FreeChoice {
     }
 
     #[inline(always)]
-    fn copy<S: Simd, const W: usize>(
-        _: S,
-        sheets: &mut [Self::Sheet],
-        [from, to]: [usize; 2],
-        open: Chunk<W>,
-    ) {
-        planes_of::<W>(sheets)
-            .iter_mut()
-            .for_each(|plane| plane[to % BATCH_ROWS] = open & plane[from % BATCH_ROWS]);
+    fn copy<S: Simd, const W: usize>(_: S, sheets: &mut [Self::Sheet], rows: [usize; 2], open: Chunk<W>) {
+        copy_in_planes(planes_of(sheets), rows, open);
     }
 
     #[inline(always)]

@@ -60,6 +60,16 @@ pub(super) trait Scoring {
     fn finish<S: Simd>(simd: S, keys: &mut Self::Keys, rows: u64, rank: u16, wins: bool);
 }
 
+/// [`Scoring::copy`] for sheets that are `planes` of bits.
+#[inline(always)]
+pub(super) fn copy_in_planes<const W: usize>(
+    planes: &mut [[Chunk<W>; BATCH_ROWS]],
+    [from, to]: [usize; 2],
+    open: Chunk<W>,
+) {
+    planes.iter_mut().for_each(|plane| plane[to % BATCH_ROWS] = open & plane[from % BATCH_ROWS]);
+}
+
 /// A priority above the code of a result, which is 1 for a loss, 2 for a draw and 3 for a win.
 pub(super) trait ResultKey: Pod + Ord + Send {
     fn new(key: u16) -> Self;
@@ -155,15 +165,8 @@ impl<K: ResultKey> Scoring for Results<K> {
     }
 
     #[inline(always)]
-    fn copy<S: Simd, const W: usize>(
-        _: S,
-        sheets: &mut [Self::Sheet],
-        [from, to]: [usize; 2],
-        open: Chunk<W>,
-    ) {
-        planes_of::<W>(sheets)
-            .iter_mut()
-            .for_each(|plane| plane[to % BATCH_ROWS] = open & plane[from % BATCH_ROWS]);
+    fn copy<S: Simd, const W: usize>(_: S, sheets: &mut [Self::Sheet], rows: [usize; 2], open: Chunk<W>) {
+        copy_in_planes(planes_of(sheets), rows, open);
     }
 
     #[inline(always)]

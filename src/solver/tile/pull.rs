@@ -1,7 +1,7 @@
 //! Finding the open cells of a strip that one step decides.
 
 use super::strip::Strip;
-use crate::matrix::{Chunk, Simd, ones, prefetch};
+use crate::matrix::{Chunk, Simd, count_ones, ones, prefetch};
 use crate::solver::flights::{Flights, PREFETCH_RESTS};
 use crate::solver::move_lists::{Steps, TileMoves};
 use crate::solver::step::Step;
@@ -14,11 +14,6 @@ const MANY_CHANGES_IN_A_BAND: usize = 8;
 
 /// From this many due rows in each 64 on, the flights of all rows are quicker than the lists of those.
 const MANY_DUE_IN_A_BAND: usize = 20;
-
-#[inline(always)]
-fn count(rows: &[u64]) -> usize {
-    rows.iter().map(|rows| rows.count_ones() as usize).sum()
-}
 
 impl Strip {
     /// See [`Half::pull`](super::Half::pull).
@@ -58,11 +53,11 @@ impl Strip {
     fn settle_due_rows(&mut self, moves: &TileMoves) -> usize {
         match moves {
             TileMoves::Listed(steps) | TileMoves::Either(steps, _) => self.find_due_rows(steps),
-            TileMoves::Flown(_) if count(&self.changed_rows) > 0 => self.due_rows.fill(!0),
+            TileMoves::Flown(_) if count_ones(&self.changed_rows) > 0 => self.due_rows.fill(!0),
             TileMoves::Flown(_) => {}
         }
         self.due_rows.iter_mut().zip(&self.open_rows).for_each(|(due, open)| *due &= open);
-        count(&self.due_rows)
+        count_ones(&self.due_rows)
     }
 
     /// Follows the steps of the rows that are due.
@@ -140,10 +135,10 @@ impl Strip {
     /// Makes the open rows due that have a step to a changed one, and perhaps more, in the way that suits their numbers.
     #[inline(always)]
     fn find_due_rows(&mut self, steps: &Steps) {
-        let changes = count(&self.changed_rows);
+        let changes = count_ones(&self.changed_rows);
         if changes > self.changed_rows.len() * MANY_CHANGES_IN_A_BAND {
             self.due_rows.fill(!0);
-        } else if steps.are_reversible && changes < count(&self.open_rows) {
+        } else if steps.are_reversible && changes < count_ones(&self.open_rows) {
             for (band, &rows) in self.changed_rows.iter().enumerate() {
                 for step in ones(rows).flat_map(steps.of_band(band)) {
                     self.due_rows[step.row() / 64] |= 1 << (step.row() % 64);

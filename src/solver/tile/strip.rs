@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::game::SquareSet;
 use crate::index::Placement;
-use crate::matrix::{Aligned, Band, Chunk, Simd, ones, transpose_square};
+use crate::matrix::{Aligned, Band, Chunk, Simd, count_ones, ones, transpose_square};
 
 /// What a side is trying to prove in a tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,14 +97,13 @@ impl Strip {
     /// The cells of `seen` in some `rows` and `columns`.
     #[inline(always)]
     pub(super) fn count_seen<const W: usize>(&self, rows: &[u64], columns: &[u64]) -> u64 {
-        let count = |words: &[u64]| words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
         if rows.iter().chain(columns).all(|&lanes| lanes == !0) {
-            return count(self.seen.words());
+            return count_ones(self.seen.words()) as u64;
         }
         let columns = Chunk::<W>::load_first(columns);
         let rows =
             rows.iter().enumerate().flat_map(|(band, &rows)| ones(rows).map(move |bit| 64 * band + bit));
-        rows.map(|row| count(&(Chunk::load(self.seen.words(), row * W) & columns).0)).sum()
+        rows.map(|row| count_ones(&(Chunk::load(self.seen.words(), row * W) & columns).0) as u64).sum()
     }
 
     /// The columns of one word that leave one of `squares` empty.

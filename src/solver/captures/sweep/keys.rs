@@ -2,7 +2,7 @@
 
 use std::ops::BitAnd;
 
-use crate::matrix::{Aligned, Chunk};
+use crate::matrix::Chunk;
 
 /// The keys of `64 * W` cells in `P` planes, lowest bit first: two for the code of a result, which is 1 for a loss, 2
 /// for a draw and 3 for a win, and the others for a priority. 0 is no capture.
@@ -16,13 +16,11 @@ impl<const P: usize, const W: usize> Keys<P, W> {
     /// Those of the `cells` of a capture, whose result has these `code` bits.
     #[inline(always)]
     pub fn new(cells: Chunk<W>, code: &[Chunk<W>; 2], rank: u8) -> Self {
-        // A load is quicker than spreading a bit.
-        static MASKS: Aligned<[Chunk<8>; 2]> = Aligned([Chunk::ZERO, Chunk::FULL]);
         let mut planes = [cells; P];
         for (bit, plane) in planes.iter_mut().enumerate() {
             *plane = match bit.checked_sub(2) {
                 None => cells & code[bit],
-                Some(bit) => cells & MASKS.0[usize::from(rank >> bit & 1)].resized(),
+                Some(bit) => cells & Chunk::spread(rank >> bit),
             };
         }
         Self(planes)
