@@ -78,10 +78,7 @@ impl Decoder {
     pub fn modelled(&self, stored: &StoredSection, first: usize, out: &mut [Pair]) -> Result<(), TableError> {
         let Self::Model(model) = self else { unreachable!("the section has a model") };
         let group = coded(stored, first / GROUP_BLOCKS)?;
-        for (block, pairs) in (first..).zip(out.chunks_mut(1 << (stored.block_bits - 6))) {
-            model.decode(&group, block, pairs).ok_or_else(|| stored.malformed())?;
-        }
-        Ok(())
+        model.decode(&group, first, out).ok_or_else(|| stored.malformed())
     }
 
     /// Decodes a block of distances into `out`, which has a value for each of its cells.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use crate::game::{Board, Kind, Square, Variant};
-use crate::index::{Army, Cut, Cutter, Section};
+use crate::index::{Army, Cut, Cutter, MAX_PIECES, Section};
 
 /// The words of a row that the rules are applied to at once.
 pub(crate) const STRIP_WORDS: usize = 8;
@@ -60,7 +60,8 @@ pub(crate) struct Lanes {
     pub variant: Variant,
     pub army: Army,
     pub first_lane: u64,
-    /// The [`piece`]s of each lane, ascending.
+    count: usize,
+    /// The [`piece`]s of each lane, ascending, and then [`MAX_PIECES`] more, so that so many can be read from any lane.
     pieces: Vec<u8>,
     strips: OnceLock<Vec<Strip>>,
 }
@@ -85,20 +86,22 @@ impl Lanes {
         let army = cut.index.army();
         let squares = variant.board().squares();
         let lanes = cut.index.lanes_of(&segments);
-        let mut pieces = Vec::with_capacity((lanes.end - lanes.start) as usize * army.pieces());
+        let count = (lanes.end - lanes.start) as usize;
+        let mut pieces = Vec::with_capacity(count * army.pieces() + MAX_PIECES);
         for placement in segments.flat_map(|segment| cut.index.placements(&(segment..segment + 1))) {
             let end = pieces.len() + army.pieces();
             pieces.extend(placement.kings.iter().map(|square| square.index() as u8));
             pieces.extend(placement.men.iter().map(|square| (squares + square.index()) as u8));
             pieces.resize(end, NO_PIECE);
         }
-        Self { variant, army, first_lane: lanes.start, pieces, strips: OnceLock::new() }
+        pieces.extend([NO_PIECE; MAX_PIECES]);
+        Self { variant, army, first_lane: lanes.start, count, pieces, strips: OnceLock::new() }
     }
 
     /// The number of lanes, padding included.
     #[inline(always)]
     pub fn count(&self) -> usize {
-        self.pieces.len() / self.army.pieces()
+        self.count
     }
 
     pub fn list_bytes(&self) -> usize {

@@ -115,7 +115,8 @@ pub(super) fn convert(
 fn smallest(original: &Original, stored_cells: StoredCells) -> Coded {
     let Original { sections, axes, codes, quiet, .. } = original;
     let cpu = sections.kernel.cpu();
-    let mut census = cells::census(cpu, codes, quiet);
+    let census_of = |cells| with_simd!(sections.kernel, simd => cells::census(simd, codes, cells));
+    let census = census_of(quiet);
     let best = census.iter().rfind(|(count, _)| *count > 0).map_or(Outcome::Loss, |&(_, outcome)| outcome);
     let outline = Outline { stored_cells, best };
     if stored_cells == StoredCells::Nothing {
@@ -131,9 +132,9 @@ fn smallest(original: &Original, stored_cells: StoredCells) -> Coded {
         let mut triangle = quiet.clone();
         let words = triangle.words_mut();
         cells::each_triangle_word(&lanes[0], |word, inside| words[word] &= inside);
-        census = cells::census(cpu, codes, &triangle);
         triangle
     });
+    let census = triangle.as_ref().map_or(census, census_of);
     let symbols = Symbols {
         lanes,
         cpu,

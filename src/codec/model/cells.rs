@@ -7,9 +7,8 @@ use super::predictor::{triangle_width, within};
 use super::range::Symbol;
 use crate::codec::uniform_pair;
 use crate::game::Outcome;
-use crate::matrix::BitMatrix;
-use crate::matrix::Cpu;
-use crate::tactics::lanes::Lanes;
+use crate::matrix::{BitMatrix, Cpu, Simd};
+use crate::tactics::lanes::{Lanes, Plane, STRIP_WORDS, each_word};
 
 /// The low and high bits of each cell's result, with the mover's placements as rows.
 pub(crate) type Codes = [BitMatrix; 2];
@@ -31,22 +30,21 @@ fn having(codes: &Codes, word: usize, outcome: Outcome) -> u64 {
 }
 
 /// The number of `cells` that have each result, from the worst.
-pub(crate) fn census(cpu: Cpu, codes: &Codes, cells: &BitMatrix) -> [(u64, Outcome); 3] {
-    [Outcome::Loss, Outcome::Draw, Outcome::Win].map(|outcome| {
-        let [low, high] = uniform_pair(outcome);
-        let words = cells.words().iter().zip(codes[0].words()).zip(codes[1].words());
-        let count = cpu.run(
-            #[inline(always)]
-            || {
-                words
-                    .map(|((cells, lows), highs)| {
-                        u64::from((cells & !(lows ^ low | highs ^ high)).count_ones())
-                    })
-                    .sum()
-            },
-        );
-        (count, outcome)
-    })
+pub(crate) fn census<S: Simd>(simd: S, codes: &Codes, cells: &BitMatrix) -> [(u64, Outcome); 3] {
+    let words = cells.words().iter().zip(codes[0].words()).zip(codes[1].words());
+    let [all, decided, won] = simd.run(
+        #[inline(always)]
+        || {
+            let mut counts = [0; 3];
+            for ((&cells, low), high) in words {
+                for (count, cells) in counts.iter_mut().zip([cells, cells & low, cells & low & high]) {
+                    *count += u64::from(cells.count_ones());
+                }
+            }
+            counts
+        },
+    );
+    [(decided - won, Outcome::Loss), (all - decided, Outcome::Draw), (won, Outcome::Win)]
 }
 
 /// Whether two sets of codes give the same results to `cells`.
@@ -75,6 +73,15 @@ impl Symbols<'_> {
         let [first, second] = rarer_results(self.common);
         let cells = self.cells.padded()[word];
         [cells & having(self.codes, word, first), cells & having(self.codes, word, second)]
+    }
+
+    /// Likewise for one `symbol` in a strip from `word` on. Cells that are not stored may be set too.
+    #[inline(always)]
+    pub fn marks_of_strip(&self, word: usize, symbol: usize) -> Plane {
+        let [low, high] = uniform_pair(rarer_results(self.common)[symbol]);
+        let lows = &self.codes[0].padded()[word..][..STRIP_WORDS];
+        let highs = &self.codes[1].padded()[word..][..STRIP_WORDS];
+        each_word(|at| !(lows[at] ^ low | highs[at] ^ high))
     }
 
     pub fn blocks(&self, block_bits: u8) -> usize {

@@ -1,8 +1,9 @@
 //! Reading a section's model, and decoding blocks under it.
 
+use super::corrections::{Coder, Tuning};
 use super::groups::{self, GROUP_BLOCKS};
 use super::outline::{OUTCOMES, Outline, StoredCells, rarer_results};
-use super::predictor::{Coder, Predictor, Tuning};
+use super::predictor::Predictor;
 use super::range::{Decoder, Odds, Symbol};
 use super::weights::Shape;
 use crate::codec::{Pair, uniform_pair};
@@ -78,16 +79,21 @@ impl Model {
         self.blocks.div_ceil(GROUP_BLOCKS)
     }
 
-    /// Decodes `block`, which lies in `group`, into `out`, which has a pair of words for each 64 of its cells.
-    /// If `out` is shorter, the rest of the block is not decoded. It fails if the group is malformed.
-    pub fn decode(&self, group: &[u8], block: usize, out: &mut [Pair]) -> Option<()> {
-        let place = block % GROUP_BLOCKS;
-        let count = (self.blocks - (block - place)).min(GROUP_BLOCKS);
-        let bytes = groups::block(group, count, place)?;
+    /// Decodes the blocks of `group` from the section's block `first` on, until `out` is full. That has a pair of words
+    /// for each 64 cells. It fails if the group is malformed.
+    pub fn decode(&self, group: &[u8], first: usize, out: &mut [Pair]) -> Option<()> {
+        let count = (self.blocks - (first - first % GROUP_BLOCKS)).min(GROUP_BLOCKS);
+        let block_words = 1 << (self.block_bits - 6);
         out.fill([0, 0]);
-        if !bytes.is_empty() {
-            self.predictor.walk(&self.tuning, block << (self.block_bits - 6), out, Decoder::new(bytes));
-        }
+        self.predictor.with_walk(|walk| {
+            for (block, marks) in (first..).zip(out.chunks_mut(block_words)) {
+                let bytes = groups::block(group, count, block % GROUP_BLOCKS)?;
+                if !bytes.is_empty() {
+                    walk.code(self.tuning, block * block_words, marks, Decoder::new(bytes));
+                }
+            }
+            Some(())
+        })?;
         let common = uniform_pair(self.common);
         let [first, second] = rarer_results(self.common).map(uniform_pair);
         for pair in out {

@@ -3,8 +3,9 @@
 use rayon::prelude::*;
 
 use super::cells::{Symbols, marked};
+use super::corrections::Coder;
 use super::groups::{self, GROUP_BLOCKS};
-use super::predictor::{Coder, Predictor};
+use super::predictor::Predictor;
 use super::quantise::Cell;
 use super::range::{Encoder, Odds, Symbol};
 use super::train::{self, Effort};
@@ -53,14 +54,15 @@ pub(crate) fn modelled(cutter: Cutter, symbols: &Symbols, outline: Outline, run_
     let count = symbols.blocks(block_bits);
     let group = |first: usize| {
         let mut marks = Vec::new();
-        let block = |block: usize| {
-            let mut bytes = Vec::new();
-            if let Some(first_word) = symbols.load_block(block_bits, block, &mut marks) {
-                predictor.walk(&tuning, first_word, &mut marks, Encoder::new(&mut bytes)).finish();
+        let mut blocks = vec![Vec::new(); GROUP_BLOCKS.min(count - first)];
+        predictor.with_walk(|walk| {
+            for (block, bytes) in (first..).zip(&mut blocks) {
+                if let Some(first_word) = symbols.load_block(block_bits, block, &mut marks) {
+                    walk.code(tuning, first_word, &mut marks, Encoder::new(bytes)).finish();
+                }
             }
-            bytes
-        };
-        groups::join(&(first..count.min(first + GROUP_BLOCKS)).map(block).collect::<Vec<_>>())
+        });
+        groups::join(&blocks)
     };
     let groups: Vec<Vec<u8>> = (0..count).into_par_iter().step_by(GROUP_BLOCKS).map(group).collect();
     let mut blocks = Blocks::default();

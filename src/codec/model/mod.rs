@@ -3,12 +3,15 @@
 //! One side to move of each balance is left out, since one ply recovers it. The other side's cells are range-coded
 //! under the predictions of a small model, in blocks that decode on their own.
 
+mod corrections;
 mod decode;
 mod groups;
+mod logistic;
 mod numbers;
 mod outline;
 mod predictor;
 mod range;
+mod row_weights;
 mod sums;
 mod weights;
 

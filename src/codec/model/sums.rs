@@ -2,7 +2,7 @@
 
 use super::weights::{Shape, Weight, Weights};
 
-/// WeightTables that a piece's number indexes have this many entries, so that the index needs no check.
+/// Tables that a piece's number indexes have this many entries, so that the index needs no check.
 pub(super) const NUMBERS: usize = 256;
 
 /// Two sums of weights as `first + (second << 16)`.
@@ -17,26 +17,27 @@ pub(super) type Logits = u64;
 
 /// Turns [`Sums`] into [`Logits`].
 #[derive(Clone, Copy)]
-pub(super) struct Scale(u32);
+pub(super) struct Scale(u64);
 
 impl Scale {
-    /// Makes both sums positive, so that neither borrows from the other.
-    const BIAS: Sums = 1 << 31 | 1 << 15;
-
     /// For weights of `step` 4096ths of a bit.
     #[inline(always)]
     pub fn new(step: u16) -> Self {
-        Self(u32::from(step) << 12)
+        Self(u64::from(step) << 12)
     }
 
     #[inline(always)]
     pub fn logits(self, sums: Sums) -> Logits {
-        let scaled = |sums: Sums| {
-            let [first, second] = [sums & 0xFFFF, sums >> 16].map(|sum| u64::from(sum) * u64::from(self.0));
-            first.wrapping_add(second << 32)
-        };
-        scaled(sums.wrapping_add(Self::BIAS)).wrapping_sub(scaled(Self::BIAS))
+        let first = sums as i16;
+        let second = (sums as i32).wrapping_sub(first.into());
+        ((i64::from(first) + (i64::from(second) << 16)) as Logits).wrapping_mul(self.0)
     }
+}
+
+/// Where the sums of a pair of pieces lie in a table with a row for each higher piece.
+#[inline(always)]
+pub(super) fn pair_place(higher: u8, lower: u8) -> u16 {
+    u16::from_le_bytes([lower, higher])
 }
 
 /// Rows of sums.
@@ -69,14 +70,15 @@ pub(super) struct SparseTable {
 }
 
 impl SparseTable {
-    /// The `triples` of `rows` rows, each of which starts at the place that `start` gives.
-    fn new(triples: &[(u32, Weight)], rows: usize, start: impl Fn(usize) -> usize) -> Self {
+    /// The `triples` of `rows` rows, each of which starts at the place that `start` gives. They are kept under
+    /// the `columns` of their places in the row.
+    fn new(triples: &[(u32, Weight)], rows: usize, start: impl Fn(usize) -> usize, columns: &[u16]) -> Self {
         let mut table = Self { starts: vec![0], entries: Vec::new() };
         let before = |row: usize| triples.partition_point(|&(place, _)| (place as usize) < start(row));
         table.entries.reserve(before(rows) - before(0));
         for row in 0..rows {
             let entry =
-                |&(place, weight): &(u32, Weight)| ((place as usize - start(row)) as u16, packed(weight));
+                |&(place, weight): &(u32, Weight)| (columns[place as usize - start(row)], packed(weight));
             table.entries.extend(triples[before(row)..before(row + 1)].iter().map(entry));
             table.starts.push(table.entries.len() as u32);
         }
@@ -107,7 +109,7 @@ pub(super) struct WeightTables {
     pub foe_events: Table,
     /// By the mover's pair, then by the foe's piece.
     pub own_pair_triples: SparseTable,
-    /// By the mover's piece, then by the foe's pair.
+    /// By the mover's piece, then by the [`pair_place`] of the foe's pair.
     pub foe_pair_triples: SparseTable,
 }
 
@@ -142,6 +144,9 @@ impl WeightTables {
             let threat = if shape.is_threat(event) { of(Shape::ANY_THREAT) } else { 0 };
             of(event).wrapping_add(alone).wrapping_add(threat)
         };
+        let pieces: Vec<u16> = (0..numbers as u16).collect();
+        let places_below = |higher: u8| (0..higher).map(move |lower| pair_place(higher, lower));
+        let pair_places: Vec<u16> = (0..numbers as u8).flat_map(places_below).collect();
         Self {
             numbers,
             own_pairs: pairs(0),
@@ -151,8 +156,18 @@ impl WeightTables {
                 with_event(event, if own == numbers { shape.constant() } else { own })
             }),
             foe_events: Table::new(shape.events(), numbers, |event, foe| with_event(event, numbers + foe)),
-            own_pair_triples: SparseTable::new(triples, shape.pairs(), |pair| shape.own_pair_triples(pair)),
-            foe_pair_triples: SparseTable::new(triples, numbers, |piece| shape.foe_pair_triples(piece)),
+            own_pair_triples: SparseTable::new(
+                triples,
+                shape.pairs(),
+                |pair| shape.own_pair_triples(pair),
+                &pieces,
+            ),
+            foe_pair_triples: SparseTable::new(
+                triples,
+                numbers,
+                |piece| shape.foe_pair_triples(piece),
+                &pair_places,
+            ),
         }
     }
 }

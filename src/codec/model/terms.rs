@@ -1,21 +1,22 @@
 //! Listing the weights that the logits of a few samples add up, with the samples side by side in vectors.
 
-use super::samples::Sample;
+use super::samples::{Sample, Traits};
 use super::weights::Shape;
 use crate::index::MAX_PIECES;
-use crate::tactics::lanes::Lanes;
 
 /// This many samples are predicted before any is learnt from.
 pub(super) const TOGETHER: usize = 8;
+/// The terms of this many are listed at once.
+pub(super) const LISTED: usize = 4 * TOGETHER;
 /// More than the weights that one position has.
 const MAX_TERMS: usize = 320;
 
 /// A number for each sample.
-type Numbers = [u32; TOGETHER];
+type Numbers = [u32; LISTED];
 
 #[inline(always)]
-fn each_sample(number: impl Fn(usize) -> u32) -> Numbers {
-    let mut numbers = [0; TOGETHER];
+pub(super) fn each_sample<T: Copy + Default, const N: usize>(number: impl Fn(usize) -> T) -> [T; N] {
+    let mut numbers = [T::default(); N];
     for (at, out) in numbers.iter_mut().enumerate() {
         *out = number(at);
     }
@@ -40,6 +41,7 @@ fn pair_numbers(higher: Numbers, lower: Numbers) -> Numbers {
 pub(super) struct Terms {
     shape: Shape,
     has_triples: bool,
+    pub traits: [Traits; LISTED],
     places: [Numbers; MAX_TERMS],
     /// How many of the first are triples.
     triples: usize,
@@ -50,8 +52,9 @@ pub(super) struct Terms {
 
 impl Terms {
     pub fn new(shape: Shape, has_triples: bool) -> Self {
-        let places = [[0; TOGETHER]; MAX_TERMS];
-        Self { shape, has_triples, places, triples: 0, counts: [0; TOGETHER], longest: 0 }
+        let places = [[0; LISTED]; MAX_TERMS];
+        let traits = [Traits::default(); LISTED];
+        Self { shape, has_triples, traits, places, triples: 0, counts: [0; LISTED], longest: 0 }
     }
 
     /// Those of all samples. Any that has fewer ends with a weight that is always 0.
@@ -65,24 +68,35 @@ impl Terms {
         &self.places[..self.triples]
     }
 
-    /// Those of the sample `at`.
+    /// Those that the sample `at` has, with those of the others beside them.
     #[inline(always)]
-    pub fn of(&self, at: usize) -> impl Iterator<Item = usize> {
-        self.places[..self.counts[at] as usize].iter().map(move |places| places[at] as usize)
+    pub fn of(&self, at: usize) -> &[Numbers] {
+        &self.places[..self.counts[at] as usize]
     }
 
     /// Starts afresh with `samples`. The order is fixed, since it decides how the sums are rounded.
     #[inline(always)]
-    pub fn list(&mut self, [rows, columns]: [&Lanes; 2], samples: &[Sample; TOGETHER]) {
+    pub fn list(&mut self, samples: &[Sample; LISTED]) {
         let shape = self.shape;
-        let own_count = rows.army.pieces();
-        let count = own_count + columns.army.pieces();
+        let own_count = shape.slice.mover.pieces();
+        let count = shape.slice.pieces();
+        // Four pieces to a number, since vectors take those apart more quickly than they gather bytes.
+        let mut fours = [[0; LISTED]; MAX_PIECES / 4];
+        for (at, sample) in samples.iter().enumerate() {
+            for (four, &pieces) in fours.iter_mut().zip(sample.pieces.as_chunks().0) {
+                four[at] = u32::from_le_bytes(pieces);
+            }
+            self.traits[at] = sample.traits;
+        }
         // The columns of the matrix: the mover's pieces, the foe's and the constant.
-        let mut numbers = [[shape.constant() as u32; TOGETHER]; MAX_PIECES + 1];
+        let mut numbers = [[0; LISTED]; MAX_PIECES + 1];
         let numbers = &mut numbers[..=count];
-        let (own, foe) = numbers[..count].split_at_mut(own_count);
-        list_pieces(rows, each_sample(|at| samples[at].row), 0, own);
-        list_pieces(columns, each_sample(|at| samples[at].column), shape.pieces as u32, foe);
+        for (place, column) in numbers[..count].iter_mut().enumerate() {
+            let first = if place < own_count { 0 } else { shape.pieces as u32 };
+            *column = each_sample(|at| first + (fours[place / 4][at] >> (8 * (place % 4)) & 0xFF));
+        }
+        numbers[count] = [shape.constant() as u32; LISTED];
+        let (own, foe) = numbers[..count].split_at(own_count);
 
         self.longest = 0;
         if self.has_triples {
@@ -92,13 +106,13 @@ impl Terms {
         for place in 0..count {
             self.add_row(starts(numbers[place], |piece| shape.piece_row(piece)), &numbers[..=place]);
         }
-        let events = each_sample(|at| samples[at].event.into());
+        let events: Numbers = each_sample(|at| self.traits[at].event());
         self.add_row(starts(events, |event| shape.event_row(event)), numbers);
-        self.counts = [self.longest as u32; TOGETHER];
+        self.counts = [self.longest as u32; LISTED];
         if !shape.has_shots {
             let is_threat = each_sample(|at| shape.is_threat(events[at] as usize).into());
             self.add_event_of_some(Shape::ANY_THREAT, is_threat, numbers);
-            let has_several = each_sample(|at| samples[at].has_several_threats.into());
+            let has_several = each_sample(|at| self.traits[at].several_threats());
             numbers[own_count] = numbers[count];
             self.add_event_of_some(Shape::SEVERAL_THREATS, has_several, &numbers[..=own_count]);
         }
@@ -121,7 +135,7 @@ impl Terms {
             let row = starts(piece, |piece| first + shape.foe_pair_triples(piece));
             for (place, higher) in foe.iter().enumerate().skip(1) {
                 // The number of a pair rises in step with its lower piece.
-                let higher = each_sample(|at| higher[at] - shape.pieces as u32);
+                let higher: Numbers = each_sample(|at| higher[at] - shape.pieces as u32);
                 self.add_row(pair_numbers(higher, row), &foe[..place]);
             }
         }
@@ -139,7 +153,7 @@ impl Terms {
         // No position has the constant in the row of a piece.
         let zero = self.shape.constant() as u32;
         let beyond_zero = self.shape.event_row(event) as u32 - zero;
-        let masks = each_sample(|at| has_it[at].wrapping_neg());
+        let masks: Numbers = each_sample(|at| has_it[at].wrapping_neg());
         self.add(columns, |column| each_sample(|at| zero + ((beyond_zero + column[at]) & masks[at])));
         self.counts = each_sample(|at| self.counts[at] + (columns.len() as u32 & masks[at]));
     }
@@ -152,15 +166,5 @@ impl Terms {
             std::hint::black_box(());
         }
         self.longest += columns.len();
-    }
-}
-
-/// Sets each of `out` to a piece of the `chosen` lanes, plus `first`.
-#[inline(always)]
-fn list_pieces(lanes: &Lanes, chosen: Numbers, first: u32, out: &mut [Numbers]) {
-    let count = out.len();
-    for (place, numbers) in out.iter_mut().enumerate() {
-        let pieces = &lanes.all_pieces()[place..];
-        *numbers = each_sample(|at| first + u32::from(pieces[chosen[at] as usize * count]));
     }
 }

@@ -4,11 +4,11 @@
 //! finds the same weights.
 
 use super::cells::Symbols;
-use super::predictor::logistic;
+use super::logistic::logistic;
 use super::quantise::{Cell, Fit, TRIPLE_PACE, prune, quantise};
 use super::range::CERTAIN;
-use super::samples::{self, Sample};
-use super::terms::{TOGETHER, Terms};
+use super::samples::{self, Sample, Traits};
+use super::terms::{LISTED, TOGETHER, Terms, each_sample};
 use super::weights::Shape;
 use crate::matrix::{Words, ones, prefetch};
 
@@ -47,7 +47,7 @@ pub(super) fn fit(symbols: &Symbols, shape: Shape, Effort { samples, steps, has_
     cells[..shape.len()].fill([0.0, 0.0, 1.0, 1.0]);
     cells[shape.len()..].fill([0.0, 0.0, TRIPLE_PACE, TRIPLE_PACE]);
     let mut terms = [(); 2].map(|()| Terms::new(shape, has_triples));
-    let mut trainer = Trainer { symbols, cells, random: fastrand::Rng::with_seed(0) };
+    let mut trainer = Trainer { cells, random: fastrand::Rng::with_seed(0) };
     let samples = samples.min(4 * symbols.count);
     let mut batch = Vec::new();
     let mut seen = 0;
@@ -75,7 +75,6 @@ pub(super) fn fit(symbols: &Symbols, shape: Shape, Effort { samples, steps, has_
 }
 
 struct Trainer<'a> {
-    symbols: &'a Symbols<'a>,
     cells: &'a mut [Cell],
     random: fastrand::Rng,
 }
@@ -84,56 +83,50 @@ impl Trainer<'_> {
     /// Gives the number of steps taken.
     #[inline(always)]
     fn learn(&mut self, batch: &[Sample], [mut terms, mut next]: [&mut Terms; 2], rate: f32) -> u64 {
-        let [rows, columns] = &self.symbols.lanes;
-        let groups = batch.as_chunks::<TOGETHER>().0;
+        let learnt = batch.len() - batch.len() % TOGETHER;
         let mut steps = 0;
-        // Terms are listed a turn early, so that their triples come from memory meanwhile.
-        for turn in 0..=groups.len() {
-            if let Some(samples) = groups.get(turn) {
-                next.list([rows, columns], samples);
-                for &place in next.triples().as_flattened() {
-                    prefetch(self.cells, place as usize, 1);
-                }
-            }
-            if let Some(before) = turn.checked_sub(1) {
-                steps += self.learn_group(&groups[before], terms, rate);
+        list(terms, batch, 0);
+        for first in (0..learnt).step_by(LISTED) {
+            // Terms are listed a turn early, so that their triples come from memory meanwhile.
+            list(next, batch, first + LISTED);
+            for group in 0..(learnt - first).min(LISTED) / TOGETHER {
+                steps += self.learn_group(group, [terms, next], rate);
             }
             std::mem::swap(&mut terms, &mut next);
         }
         steps
     }
 
+    /// Learns from one `group` of the samples of `terms`.
     #[inline(always)]
-    fn learn_group(&mut self, samples: &[Sample; TOGETHER], terms: &Terms, rate: f32) -> u64 {
-        let errors = errors(samples, self.logits(terms));
-        let sizes = errors.map(|[first, second]| first.abs() + second.abs());
+    fn learn_group(&mut self, group: usize, [terms, next]: [&Terms; 2], rate: f32) -> u64 {
+        let errors = errors(&terms.traits.as_chunks().0[group], self.logits(terms, group));
+        let sizes: [f32; TOGETHER] = each_sample(|at| errors[0][at].abs() + errors[1][at].abs());
         let chosen = self.choose(sizes);
-        let mut lessons = [[[0.0; 4]; 2]; TOGETHER];
-        for ((lesson, errors), size) in lessons.iter_mut().zip(errors).zip(sizes) {
-            let scale = SMALL_ERROR / size.min(SMALL_ERROR);
-            let [first, second] = [errors[0] * scale, errors[1] * scale];
-            *lesson = [
-                [rate * first, rate * second, 0.0, 0.0],
-                [0.0, 0.0, 0.5 * first * first, 0.5 * second * second],
-            ];
+        let scales: [f32; TOGETHER] = each_sample(|at| SMALL_ERROR / sizes[at].min(SMALL_ERROR));
+        let errors: [[f32; TOGETHER]; 2] =
+            std::hint::black_box([0, 1].map(|lane| each_sample(|at| errors[lane][at] * scales[at])));
+        // This fills the wait for the errors.
+        for places in next.triples() {
+            for &place in &places.as_chunks::<TOGETHER>().0[group] {
+                prefetch(self.cells, place as usize, 1);
+            }
         }
-        // Hiding the zeros keeps the compiler from splitting the four lanes of a cell.
-        let lessons = std::hint::black_box(&lessons);
         for at in ones(chosen).map(|at| at % TOGETHER) {
-            self.step(terms.of(at), lessons[at]);
+            self.step(terms, group * TOGETHER + at, [errors[0][at], errors[1][at]], rate);
         }
         chosen.count_ones().into()
     }
 
     /// Those of each sample, in the first two lanes.
     #[inline(always)]
-    fn logits(&self, terms: &Terms) -> [Cell; TOGETHER] {
+    fn logits(&self, terms: &Terms, group: usize) -> [Cell; TOGETHER] {
         // Four sums shorten the chain of additions.
         let mut quarters = [[[0.0; 4]; TOGETHER]; 4];
         for (first, quarter) in quarters.iter_mut().enumerate() {
             let mut sums = [[0.0; 4]; TOGETHER];
             for places in terms.all()[first..].iter().step_by(4) {
-                for (sum, &place) in sums.iter_mut().zip(places) {
+                for (sum, &place) in sums.iter_mut().zip(&places.as_chunks::<TOGETHER>().0[group]) {
                     *sum = added(*sum, self.cells[place as usize]);
                 }
             }
@@ -161,19 +154,49 @@ impl Trainer<'_> {
         chosen
     }
 
-    /// Changes the weights at `places` by their paces times `moves`, and the paces as `shrinks` tells.
+    /// Changes the weights of the sample `at` by their paces times its `errors`, and lowers the paces.
     #[inline(always)]
-    fn step(&mut self, places: impl Iterator<Item = usize>, [moves, shrinks]: [Cell; 2]) {
+    fn step(&mut self, terms: &Terms, at: usize, [first, second]: [f32; 2], rate: f32) {
+        // Hiding the zeros keeps the compiler from splitting the four lanes of a cell.
+        let zero = std::hint::black_box(0.0);
+        let lesson = [
+            [rate * first, rate * second, rate * zero, rate * zero],
+            [0.5 * zero * zero, 0.5 * zero * zero, 0.5 * first * first, 0.5 * second * second],
+        ];
         let cells = &mut *self.cells;
-        for place in places {
-            let cell = &mut cells[place];
-            let paces = [cell[2], cell[3], cell[2], cell[3]];
-            // The first term of the series for the new inverse root needs no division.
-            *cell = std::array::from_fn(|lane| {
-                cell[lane] + paces[lane] * (moves[lane] - shrinks[lane] * paces[lane] * paces[lane])
-            });
+        let (fours, rest) = terms.of(at).as_chunks::<4>();
+        for four in fours {
+            for places in four {
+                teach(&mut cells[places[at % LISTED] as usize], lesson);
+            }
+        }
+        for places in rest {
+            teach(&mut cells[places[at % LISTED] as usize], lesson);
         }
     }
+}
+
+#[inline(always)]
+fn teach(cell: &mut Cell, [moves, shrinks]: [Cell; 2]) {
+    let paces = [cell[2], cell[3], cell[2], cell[3]];
+    // The first term of the series for the new inverse root needs no division.
+    *cell = std::array::from_fn(|lane| {
+        cell[lane] + paces[lane] * (moves[lane] - shrinks[lane] * paces[lane] * paces[lane])
+    });
+}
+
+/// Lists the `terms` of the samples of `batch` from `first` on, or of its last where it has too few.
+#[inline(always)]
+fn list(terms: &mut Terms, batch: &[Sample], first: usize) {
+    let padded;
+    let samples = match batch.get(first..).and_then(<[Sample]>::first_chunk) {
+        Some(samples) => samples,
+        None => {
+            padded = std::array::from_fn(|at| batch[(first + at).min(batch.len() - 1)]);
+            &padded
+        }
+    };
+    terms.list(samples);
 }
 
 #[inline(always)]
@@ -181,20 +204,27 @@ fn added(first: Cell, second: Cell) -> Cell {
     [first[0] + second[0], first[1] + second[1], first[2] + second[2], first[3] + second[3]]
 }
 
-/// How far the `logits` of `samples` are from their symbols.
+/// How far the first `logits` of some samples are from their symbols, and how far the second are.
 #[inline(always)]
-fn errors(samples: &[Sample; TOGETHER], logits: [Cell; TOGETHER]) -> [[f32; 2]; TOGETHER] {
+fn errors(traits: &[Traits; TOGETHER], logits: [Cell; TOGETHER]) -> [[f32; TOGETHER]; 2] {
     let logits = std::hint::black_box(logits);
-    let mut errors = [[0.0; 2]; TOGETHER];
-    for ((errors, sample), logits) in errors.iter_mut().zip(samples).zip(logits) {
-        for lane in 0..2 {
-            let sixteenths = (16.0 * logits[lane] + 4096.0).clamp(2048.0, 6143.0);
-            let miss =
-                CERTAIN as i32 * i32::from(sample.marks[lane]) - logistic(sixteenths as i32 as u32) as i32;
+    let mut errors = [[0.0; TOGETHER]; 2];
+    for (lane, errors) in errors.iter_mut().enumerate() {
+        let sixteenths: [u32; TOGETHER] =
+            each_sample(|at| whole((16.0 * logits[at][lane] + 4096.0).clamp(2048.0, 6143.0)));
+        *errors = each_sample(|at| {
+            let miss = (CERTAIN * traits[at].mark(lane)) as i32 - logistic(sixteenths[at]) as i32;
             // The second logit counts only if the symbol is not the first.
-            let counts = lane == 0 || !sample.marks[0];
-            errors[lane] = (miss * i32::from(counts)) as f32 / CERTAIN as f32;
-        }
+            let counts = lane == 0 || traits[at].mark(0) == 0;
+            (if counts { miss } else { 0 }) as f32 / CERTAIN as f32
+        });
     }
     errors
+}
+
+/// The whole part of a `number` from 1 to 2 to the power 23. Unlike `as`, it works on vectors.
+#[inline(always)]
+fn whole(number: f32) -> u32 {
+    const UNITS: f32 = (1 << 23) as f32;
+    (number.floor() + UNITS).to_bits() - UNITS.to_bits()
 }

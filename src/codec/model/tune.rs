@@ -3,8 +3,12 @@
 use rayon::prelude::*;
 
 use super::cells::{Symbols, marked};
-use super::predictor::{Coder, Predictor, Tuning};
+use super::corrections::{Coder, Corrections, Tuning, Word, with_count};
+use super::predictor::Predictor;
 use super::range::{CERTAIN, Odds, Symbol};
+use super::sums::{Logits, Sums};
+use crate::matrix::Cpu;
+use crate::tactics::lanes::Lanes;
 
 const NUMBERS: usize = size_of::<Tuning>() / 2;
 /// The place of the fade among the numbers of a tuning.
@@ -36,39 +40,71 @@ impl Coder for Meter {
     }
 }
 
-/// Blocks that have bytes, each with its first word.
+/// A word with all of it that no tuning changes.
+struct WeighedWord {
+    word: Word,
+    marks: [u64; 2],
+    /// By bit.
+    weights: [Sums; 64],
+}
+
+/// Some blocks that have bytes.
 pub(super) struct Trial<'a> {
-    predictor: &'a Predictor,
-    blocks: Vec<(usize, Vec<[u64; 2]>)>,
+    cpu: Cpu,
+    columns: &'a Lanes,
+    blocks: Vec<Vec<WeighedWord>>,
 }
 
 impl<'a> Trial<'a> {
     /// Takes blocks of about `cells` cells in all.
-    pub fn new(symbols: &Symbols, predictor: &'a Predictor, block_bits: u8, cells: u64) -> Self {
-        let (mut order, mut random): (Vec<usize>, _) =
-            ((0..symbols.blocks(block_bits)).collect(), fastrand::Rng::with_seed(0));
+    pub fn new(symbols: &'a Symbols, predictor: &Predictor, block_bits: u8, cells: u64) -> Self {
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut order: Vec<usize> = (0..symbols.blocks(block_bits)).collect();
         order.sort_by_cached_key(|_| random.u64(..));
         let load = |block| {
             let mut marks = Vec::new();
             symbols.load_block(block_bits, block, &mut marks).map(|first_word| (first_word, marks))
         };
+        let chosen: Vec<_> =
+            order.into_iter().filter_map(load).take((cells >> block_bits).max(1) as usize).collect();
+        let weigh = |(first_word, marks): (usize, Vec<[u64; 2]>)| {
+            let mut words = Vec::with_capacity(marks.len());
+            let keep = |place: usize, &word: &Word, weights| {
+                words.push(WeighedWord { word, marks: marks[place], weights })
+            };
+            predictor.with_walk(|walk| walk.weigh(first_word..first_word + marks.len(), keep));
+            words
+        };
         Self {
-            predictor,
-            blocks: order.into_iter().filter_map(load).take((cells >> block_bits).max(1) as usize).collect(),
+            cpu: symbols.cpu,
+            columns: &symbols.lanes[1],
+            blocks: chosen.into_par_iter().map(weigh).collect(),
         }
     }
 
     fn bits(&self, tuning: Tuning) -> u64 {
-        let bits = |(first_word, marks): &(usize, Vec<[u64; 2]>)| {
-            let meter = self.predictor.walk(
-                &tuning,
-                *first_word,
-                &mut marks.clone(),
-                Meter { range: u64::MAX, bits: 0 },
-            );
-            meter.bits + u64::from(meter.range.leading_zeros())
+        let bits = |by_column: &mut Vec<Logits>, block: &Vec<WeighedWord>| {
+            self.cpu.run(
+                #[inline(always)]
+                || self.bits_of_block(block, Corrections::new(self.columns, tuning, by_column)),
+            )
         };
-        self.blocks.par_iter().map(bits).sum()
+        self.blocks.par_iter().map_init(Vec::new, bits).sum()
+    }
+
+    #[inline(always)]
+    fn bits_of_block(&self, block: &[WeighedWord], mut corrections: Corrections) -> u64 {
+        let mut meter = Meter { range: u64::MAX, bits: 0 };
+        with_count(
+            self.columns,
+            #[inline(always)]
+            |count| {
+                for &WeighedWord { ref word, mut marks, ref weights } in block {
+                    corrections.code(count, word, |bit| weights[bit], &mut marks, &mut meter);
+                }
+            },
+        );
+        meter.bits + u64::from(meter.range.leading_zeros())
     }
 
     /// Changes one number at a time while that helps. Weights of 1 were fitted as `step` bits.
@@ -89,7 +125,7 @@ impl<'a> Trial<'a> {
                 let before = best;
                 for _ in 0..CHANGES {
                     let changed = changed(best, place, upwards);
-                    let is_idle = self.predictor.heeded(changed) == self.predictor.heeded(best);
+                    let is_idle = changed.heeded(self.columns) == best.heeded(self.columns);
                     let bits = if is_idle { fewest } else { self.bits(changed) };
                     if bits >= fewest {
                         break;

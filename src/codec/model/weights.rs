@@ -43,7 +43,7 @@ pub(crate) struct Shape {
     pub pieces: usize,
     /// Whether situations tell of shots, and are their own events. Otherwise they tell of threats.
     pub has_shots: bool,
-    slice: Slice,
+    pub slice: Slice,
 }
 
 impl Shape {
