@@ -216,7 +216,7 @@ impl<'a> Schedule<'a> {
         }
         let working: u128 = footprints().map(|footprint| footprint.working).sum();
         let tiles: u128 = footprints().map(|footprint| footprint.tiles).sum();
-        self.recycling = Recycling::within(self.memory.saturating_sub(self.list_bytes + tiles));
+        self.recycling.allow(self.memory.saturating_sub(self.list_bytes + tiles));
         self.sections.cache.allow(self.memory.saturating_sub(working).try_into().unwrap_or(u64::MAX));
         self.ready.remove(&place);
         self.running.insert(place);

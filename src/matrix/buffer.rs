@@ -4,7 +4,8 @@ use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU64;
 
-use super::pages::{HUGE_PAGE, Pages};
+use super::pages::Pages;
+use super::region::HUGE_PAGE;
 
 /// Below this the allocator is quicker than a mapping, and what it keeps back does not matter.
 const MAPPED_BYTES: usize = 1 << 20;

@@ -4,6 +4,7 @@ mod buffer;
 mod cpu;
 mod pages;
 mod prefetch;
+mod region;
 
 #[cfg(feature = "build")]
 mod band;
