@@ -12,8 +12,11 @@ use crate::solver::ply::Escapes;
 use crate::solver::{Axes, Axis, Counts, Gains, Planes, gains};
 use crate::store::{Metric, NewSection, Summary, TableError, Tally};
 
-/// Codes the results of the `quiet` cells in `metric`. It asks for the `escapes` if the balance leaves out
-/// its threats.
+/// A section keeps its threats unless a million cells would then take this many bytes for each move that a position has.
+/// Each move is tried for an escape, in the build and in a probe, and sparse sections have little to save by that.
+const LEAST_BYTES_TO_A_MOVE: u64 = 300;
+
+/// Codes the results of the `quiet` cells in `metric`. It asks for the `escapes` if it leaves out the threats.
 pub(super) fn results<S: Simd>(
     simd: S,
     axes: Axes,
@@ -27,7 +30,8 @@ pub(super) fn results<S: Simd>(
         return Ok(in_bands(simd, axes, |lanes| planes.band(simd, lanes), |_, _| {}));
     }
     // One ply does not give the results under a move limit.
-    Ok(if metric == Metric::Wld && axes.cutter.leaves_out_threats(balance) {
+    let may_leave_out = metric == Metric::Wld && axes.cutter.may_leave_out_threats(balance);
+    Ok(if may_leave_out && repays_a_ply(simd, axes, planes, quiet) {
         let escapes = escapes()?;
         let not_won = &planes.not_won.transposed(simd);
         let [exact, capped] = &escapes.needed(quiet, not_won);
@@ -38,6 +42,13 @@ pub(super) fn results<S: Simd>(
         let cells = Cells { lost: &planes.lost, not_won: &planes.not_won, exact, capped: None };
         spans::encode(simd, &cells, Order::FoeRows)
     })
+}
+
+fn repays_a_ply<S: Simd>(simd: S, axes: Axes, planes: &Planes, quiet: &BitMatrix) -> bool {
+    let mover = axes.section.slice.mover;
+    let king_moves = if axes.cutter.variant.rules().flying_kings { 12 } else { 4 };
+    let moves = 2 * u64::from(mover.men) + king_moves * u64::from(mover.kings);
+    spans::bytes_per_million(simd, [&planes.lost, &planes.not_won], quiet) >= moves * LEAST_BYTES_TO_A_MOVE
 }
 
 /// Codes and counts the results of an oversize section. For some of the mover's lanes as rows, `band` gives the cells that

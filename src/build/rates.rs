@@ -70,7 +70,7 @@ impl Shape {
                 leads_by(3),
                 leads_by(4),
                 (squares / 32.0).ln(),
-                f64::from(metric == Metric::Wld && cutter.leaves_out_threats(balance)),
+                f64::from(metric == Metric::Wld && cutter.may_leave_out_threats(balance)),
                 // Results vary most where the armies are evenly matched, and kings make up for pieces.
                 leads_by(0) * (men_share + foe_men_share),
                 leads_by(0) * (men_share - foe_men_share).powi(2),

@@ -116,7 +116,7 @@ impl Task {
 
 /// Whether restoring a section of `balance` from the fast layout also reads those that its quiet moves lead to.
 pub(super) fn takes_a_ply(cutter: Cutter, balance: Balance, metric: Metric) -> bool {
-    metric == Metric::Dtw || metric == Metric::Wld && cutter.leaves_out_threats(balance)
+    metric == Metric::Dtw || metric == Metric::Wld && cutter.may_leave_out_threats(balance)
 }
 
 impl fmt::Display for Task {

@@ -115,12 +115,12 @@ impl Cutter {
         slice.positions(self.variant) > 2 << self.section_bits
     }
 
-    /// Whether the fast layout leaves threatened cells out of `balance`. That halves its size, and slows its probes,
+    /// Whether the fast layout may leave threatened cells out of `balance`. That halves its size, and slows its probes,
     /// so it is kept for the piece counts whose sets take gigabytes: from 8 with short kings, 7 with flying ones on
     /// the same board, and 6 on larger boards. Against a lone piece there is next to nothing to save.
     /// Oversize balances are a small share of their sets, and a search of one ply cannot be made band by band.
     #[cfg(feature = "build")]
-    pub fn leaves_out_threats(self, balance: Balance) -> bool {
+    pub fn may_leave_out_threats(self, balance: Balance) -> bool {
         let rules = self.variant.rules();
         let placements = (rules.board.squares() as u128).pow(balance.pieces() as u32);
         let least_bits = self.section_bits + if rules.flying_kings { 5 } else { 8 };

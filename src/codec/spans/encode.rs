@@ -1,11 +1,13 @@
 //! Coding a whole section, in whichever order of its cells is smallest on a sample.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::patches::Cells;
 use super::stretch::encode_stretch;
 use crate::codec::patches::{Numbering, PATCH_BITS, PATCH_CELLS};
-use crate::codec::sample::sample;
+use crate::codec::sample::{piece, places, sample};
 use crate::codec::{BlockMap, Blocks, Coded, Coding, LeftOut, Order};
 use crate::matrix::{BitMatrix, Simd, ones};
 
@@ -38,18 +40,34 @@ fn saves_enough(in_lines: usize, in_squares: usize) -> bool {
 
 /// The bytes that a sample takes in square patches, row by row, and column by column.
 fn trial<S: Simd>(simd: S, cells: &Cells) -> [usize; 3] {
-    let bytes = |[lost, not_won, exact]: &[BitMatrix; 3], numbering| {
-        let cells = Cells { lost, not_won, exact, capped: None };
-        let (blocks, _) = encode_stretch(simd, &cells, numbering, 0..exact.words().len() / 64, &mut [0]);
-        // Padding does not count.
-        blocks.payloads().iter().filter(|&&byte| byte != 0xFF).count()
-    };
     let pieces: Vec<_> = sample([cells.lost, cells.not_won, cells.exact]).collect();
     let sizes = pieces.par_iter().map(|piece| {
         let turned = piece.each_ref().map(|plane| plane.transposed(simd));
-        [bytes(piece, Numbering::Squares), bytes(piece, Numbering::Rows), bytes(&turned, Numbering::Rows)]
+        [(piece, Numbering::Squares), (piece, Numbering::Rows), (&turned, Numbering::Rows)]
+            .map(|(piece, numbering)| bytes_of(simd, piece, numbering))
     });
     sizes.reduce(|| [0; 3], |sums, sizes| [0, 1, 2].map(|choice| sums[choice] + sizes[choice]))
+}
+
+/// The bytes that a million cells would take, going by a sample. The rows of `quiet` are the columns of `results`, which
+/// are the cells that are lost and those that are not won.
+pub(crate) fn bytes_per_million<S: Simd>(simd: S, results: [&BitMatrix; 2], quiet: &BitMatrix) -> u64 {
+    let of_piece = |[bands, words]: &[Range<usize>; 2]| {
+        let [lost, not_won] = results.map(|plane| piece(plane, bands, words));
+        let exact = piece(quiet, words, bands).transposed(simd);
+        bytes_of(simd, &[lost, not_won, exact], Numbering::Squares) as u64
+    };
+    let places: Vec<_> = places(results[0]).collect();
+    let cells: u64 =
+        places.iter().map(|[bands, words]| (bands.len() * words.len()) as u64 * PATCH_CELLS).sum();
+    places.par_iter().map(of_piece).sum::<u64>() * 1_000_000 / cells
+}
+
+/// What a piece of a sample takes, without padding.
+fn bytes_of<S: Simd>(simd: S, [lost, not_won, exact]: &[BitMatrix; 3], numbering: Numbering) -> usize {
+    let cells = Cells { lost, not_won, exact, capped: None };
+    let (blocks, _) = encode_stretch(simd, &cells, numbering, 0..exact.words().len() / 64, &mut [0]);
+    blocks.payloads().iter().filter(|&&byte| byte != 0xFF).count()
 }
 
 pub(super) fn encode_as<S: Simd>(simd: S, cells: &Cells, order: Order, numbering: Numbering) -> Coded {

@@ -32,7 +32,7 @@ pub(crate) use decode::Decoder;
 pub(crate) use scan::Payload;
 #[cfg(feature = "build")]
 pub(crate) use {
-    encode::{Encoder, encode},
+    encode::{Encoder, bytes_per_million, encode},
     patches::Cells,
 };
 
