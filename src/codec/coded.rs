@@ -1,5 +1,7 @@
 //! What an encoder makes of a section.
 
+use rayon::prelude::*;
+
 use super::patches::Numbering;
 use super::{Coding, LeftOut, Order};
 use crate::game::Outcome;
@@ -71,12 +73,13 @@ impl Blocks {
     }
 
     pub fn joined(batches: Vec<Self>) -> Self {
-        let mut blocks = Self::default();
-        for batch in batches {
-            blocks.payloads.extend(batch.payloads);
-            blocks.entries.extend(batch.entries);
-        }
-        blocks
+        let mut payloads = vec![0; batches.iter().map(|batch| batch.payloads.len()).sum()];
+        let entries = batches.iter().flat_map(|batch| &batch.entries).copied().collect();
+        let mut rest = &mut payloads[..];
+        let room = |batch: &Self| rest.split_off_mut(..batch.payloads.len()).expect("it is made to fit");
+        let rooms: Vec<_> = batches.iter().map(room).collect();
+        rooms.into_par_iter().zip(batches).for_each(|(room, batch)| room.copy_from_slice(&batch.payloads));
+        Self { payloads, entries }
     }
 
     pub fn len(&self) -> usize {

@@ -16,6 +16,9 @@ use crate::solver::needs::{self, Rows};
 use crate::solver::{Axes, MoveLists, Planes};
 use crate::store::TableError;
 
+/// Threads share out at least this many words of a plane at a time.
+const SHARE_WORDS: usize = 1 << 16;
+
 /// Sets of the threatened cells of a section.
 pub(crate) struct Escapes {
     /// Those with an escape that wins.
@@ -61,11 +64,9 @@ impl Escapes {
         let settled = self.settled.transposed(simd);
         let complete = |stored: &BitMatrix, better: BitMatrix| {
             let mut plane = better.transposed(simd);
-            for ((word, stored), settled) in
-                plane.words_mut().iter_mut().zip(stored.words()).zip(settled.words())
-            {
-                *word = (stored | settled) & !*word;
-            }
+            let words = (plane.words_mut(), stored.words(), settled.words());
+            let words = words.into_par_iter().with_min_len(SHARE_WORDS);
+            words.for_each(|(word, stored, settled)| *word = (stored | settled) & !*word);
             plane
         };
         drop(self.settled);
@@ -77,11 +78,13 @@ impl Escapes {
     pub fn needed(self, quiet: &BitMatrix, not_won: &BitMatrix) -> [BitMatrix; 2] {
         let Self { won: mut exact, held: mut capped, settled } = self;
         let words = (exact.words_mut(), capped.words_mut(), settled.words(), quiet.words(), not_won.words());
-        words.into_par_iter().with_min_len(1 << 16).for_each(|(exact, capped, settled, quiet, not_won)| {
-            let free = *exact | settled;
-            *capped &= not_won & !free;
-            *exact = quiet & !(free | *capped);
-        });
+        words.into_par_iter().with_min_len(SHARE_WORDS).for_each(
+            |(exact, capped, settled, quiet, not_won)| {
+                let free = *exact | settled;
+                *capped &= not_won & !free;
+                *exact = quiet & !(free | *capped);
+            },
+        );
         [exact, capped]
     }
 }
