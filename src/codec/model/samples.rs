@@ -105,26 +105,20 @@ impl Lot {
         let own = pieces.iter().rev().fold(0, |own, &piece| own << 8 | u128::from(piece));
         let shift = 8 * pieces.len();
         let mut cells = [0; 64 * STRIP_WORDS + LISTED_AT_ONCE];
-        batch.extend(list_cells(&chosen, &mut cells).iter().map(
-            #[inline(always)]
-            |&cell| {
-                let cell = usize::from(cell);
-                let [word, bit] = [cell / 64 % STRIP_WORDS, cell % 64];
-                let situation = tactics.situation(word, bit);
-                let mut foe = [0; 16];
-                foe[..MAX_PIECES].copy_from_slice(&foes[cell * count..][..MAX_PIECES]);
-                let all = (own | u128::from_le_bytes(foe) << shift).to_le_bytes();
-                let marks = [marks[0][word] >> bit & 1, marks[1][word] >> bit & 1];
-                Sample {
-                    pieces: *all.first_chunk().expect("a position has no more pieces"),
-                    traits: Traits::new(
-                        shape.event(situation, pieces),
-                        situation & SEVERAL_THREATS != 0,
-                        marks,
-                    ),
-                }
-            },
-        ));
+        let cells = list_cells(&chosen, &mut cells);
+        let start = batch.len();
+        batch.resize(start + cells.len(), Sample::default());
+        for (sample, cell) in batch[start..].iter_mut().zip(cells.iter().map(|&cell| usize::from(cell))) {
+            let [word, bit] = [cell / 64 % STRIP_WORDS, cell % 64];
+            let situation = tactics.situation(word, bit);
+            let mut foe = [0; 16];
+            foe[..MAX_PIECES].copy_from_slice(&foes[cell * count..][..MAX_PIECES]);
+            let all = own | u128::from_le_bytes(foe) << shift;
+            sample.pieces.copy_from_slice(&all.to_le_bytes()[..MAX_PIECES]);
+            let marks = [marks[0][word] >> bit & 1, marks[1][word] >> bit & 1];
+            sample.traits =
+                Traits::new(shape.event(situation, pieces), situation & SEVERAL_THREATS != 0, marks);
+        }
     }
 }
 
