@@ -32,7 +32,6 @@ impl UsualCpu {
 
 impl Cpu {
     /// No assumption about the processor.
-    #[cfg(feature = "build")]
     pub const PORTABLE: Self = Self(Level::Portable);
 
     /// All that this processor has.
@@ -51,7 +50,14 @@ impl Cpu {
         self.0 >= Level::Avx2
     }
 
+    /// No more than the AVX2 kernel has.
     #[cfg(all(feature = "build", target_arch = "x86_64"))]
+    pub fn without_avx512(self) -> Self {
+        self.min(Self(Level::Avx2))
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
     pub fn has_avx512(self) -> bool {
         self.0 >= Level::Avx512
     }
@@ -73,8 +79,7 @@ impl Cpu {
         super::ones(word & among).fold(0, |bits, from| bits | 1 << (among & !(!0 << from)).count_ones())
     }
 
-    /// The reverse of [`Cpu::extract`].
-    #[cfg(feature = "build")]
+    /// The lowest `bits`, moved up to the places that are `among` these.
     #[inline(always)]
     pub fn deposit(self, bits: u64, among: u64) -> u64 {
         #[cfg(target_arch = "x86_64")]
@@ -98,8 +103,18 @@ impl Cpu {
         if self.has_avx2() { unsafe { with_avx2(work) } } else { portable(work) }
     }
 
+    /// As [`Cpu::run`], compiled for AVX-512 as well.
+    #[inline(always)]
+    pub fn run_widest<R>(self, work: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx512() {
+            // SAFETY: `detect` found these features.
+            return unsafe { with_avx512(work) };
+        }
+        self.run(work)
+    }
+
     /// As [`Cpu::run`], and gives `work` a constant in place of `self`, so that its loops need not test that.
-    #[cfg(feature = "build")]
     #[inline(always)]
     pub fn run_knowing<R>(self, work: impl FnOnce(Self) -> R) -> R {
         if !self.has_avx2() {
@@ -119,6 +134,18 @@ impl Cpu {
 #[inline(never)]
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt"))]
 pub(super) unsafe fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+/// Runs `work` with the instructions of [`Level::Avx512`].
+///
+/// # Safety
+/// The processor has them.
+#[cfg(target_arch = "x86_64")]
+#[inline(never)]
+#[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
+#[target_feature(enable = "avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni")]
+pub(super) unsafe fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 

@@ -86,7 +86,15 @@ impl Kernel {
 
     /// The instructions that go with it, for the code that builds share with probes.
     pub(crate) fn cpu(self) -> Cpu {
-        if matches!(self.0, Choice::Portable(_)) { Cpu::PORTABLE } else { Cpu::detect() }
+        match self.0 {
+            Choice::Portable(_) => Cpu::PORTABLE,
+            #[cfg(target_arch = "x86_64")]
+            Choice::Avx2(_) => Cpu::detect().without_avx512(),
+            #[cfg(target_arch = "x86_64")]
+            Choice::Avx512(_) => Cpu::detect(),
+            #[cfg(target_arch = "aarch64")]
+            Choice::Neon(_) => Cpu::detect(),
+        }
     }
 
     /// `"avx512"`, `"avx2"`, `"neon"` or `"portable"`.

@@ -1,5 +1,6 @@
 //! Bit matrices, their transposes, and the choice of vector instructions.
 
+mod bits;
 mod buffer;
 mod cpu;
 mod pages;
@@ -29,6 +30,7 @@ mod transpose;
 #[cfg(all(feature = "build", target_arch = "x86_64"))]
 mod x86;
 
+pub(crate) use bits::ones;
 pub(crate) use buffer::{AtomicWords, Words};
 pub(crate) use cpu::{Cpu, UsualCpu};
 #[cfg(feature = "build")]
@@ -41,7 +43,8 @@ pub(crate) use x86::{Avx2, Avx512};
 #[cfg(feature = "build")]
 pub(crate) use {
     band::Band,
-    chunk::{Aligned, Chunk, count_ones, ones, with_width},
+    bits::count_ones,
+    chunk::{Aligned, Chunk, with_width},
     kernel::{Choice, with_simd},
     lists::Lists,
     matrices::{BitMatrix, Grid, Pick},

@@ -104,7 +104,7 @@ impl<G: Game> Lookup<'_, G> {
         DECODED.with_borrow_mut(|decoded| {
             decoded.resize(1 + 2 * words, 0);
             decoded[0] = words as u64;
-            decoder.modelled(stored, block, decoded[1..].as_chunks_mut().0)?;
+            decoder.modelled::<1>(stored, block, decoded[1..].as_chunks_mut().0)?;
             self.keep(stored, block, decoded);
             Ok(decoded[1..].as_chunks().0[word])
         })

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::codec::model::GROUP_BLOCKS;
+use crate::codec::model::{GROUP_BLOCKS, GROUPS_AT_ONCE, STREAMS};
 use crate::codec::patches::{PATCH_BITS, first_word};
 use crate::codec::runs::bytes;
 use crate::codec::{Coding, Order, Pair};
@@ -64,15 +64,15 @@ fn numbered_codes(cpu: Cpu, cutter: Cutter, stored: &StoredSection) -> Result<[B
     let (rows, width) = shape(stored);
     let mut planes = [(); 2].map(|()| BitMatrix::stale(rows, width));
     let decoder = Decoder::new(stored, cutter, cpu)?;
-    let blocks_at_once = if stored.coding == Coding::Model { GROUP_BLOCKS } else { 1 };
+    let blocks_at_once = if stored.coding == Coding::Model { GROUPS_AT_ONCE * GROUP_BLOCKS } else { 1 };
     let words = blocks_at_once << (stored.block_bits - 6);
     let [low, high] = planes.each_mut().map(|plane| plane.words_mut().par_chunks_mut(words));
     low.zip(high).enumerate().try_for_each_init(
-        || vec![[0; 2]; words],
+        || vec![[0; 2]; words.min(rows * width)],
         |pairs, (piece, (low, high))| {
             let pairs = &mut pairs[..low.len()];
             if stored.coding == Coding::Model {
-                decoder.modelled(stored, piece * GROUP_BLOCKS, pairs)?;
+                decoder.modelled::<STREAMS>(stored, piece * blocks_at_once, pairs)?;
             } else {
                 decoder.unzip(stored, piece, |runs| bytes::decode(runs, pairs))?;
             }

@@ -73,12 +73,19 @@ impl Decoder {
         self.unzip(stored, block, |bytes| LISTER.with_borrow_mut(|lister| read(lister.decode(bytes, cells)?)))
     }
 
-    /// Decodes the model's blocks from `first` on, within one group, until `out` is full. That has a pair of words for
-    /// each 64 cells.
-    pub fn modelled(&self, stored: &StoredSection, first: usize, out: &mut [Pair]) -> Result<(), TableError> {
+    /// Decodes the model's blocks from `first` on, `N` abreast, until `out` is full. That has a pair of words for each
+    /// 64 cells.
+    pub fn modelled<const N: usize>(
+        &self,
+        stored: &StoredSection,
+        first: usize,
+        out: &mut [Pair],
+    ) -> Result<(), TableError> {
         let Self::Model(model) = self else { unreachable!("the section has a model") };
-        let group = coded(stored, first / GROUP_BLOCKS)?;
-        model.decode(&group, first, out).ok_or_else(|| stored.malformed())
+        let end = first + out.len().div_ceil(1 << (stored.block_bits - 6));
+        let groups = (first / GROUP_BLOCKS..end.div_ceil(GROUP_BLOCKS)).map(|group| coded(stored, group));
+        let groups = groups.collect::<Result<Vec<_>, _>>()?;
+        model.decode::<N>(&groups, first, out).ok_or_else(|| stored.malformed())
     }
 
     /// Decodes a block of distances into `out`, which has a value for each of its cells.

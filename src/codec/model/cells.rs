@@ -1,10 +1,11 @@
 //! The cells of a section that its file has to give.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use super::cell_list::CellList;
 use super::outline::rarer_results;
-use super::predictor::{triangle_width, within};
-use super::range::Symbol;
+use super::predictor::{Walk, triangle_width, within};
 use crate::codec::uniform_pair;
 use crate::game::Outcome;
 use crate::matrix::{BitMatrix, Cpu, Simd};
@@ -88,26 +89,33 @@ impl Symbols<'_> {
         self.cells.words().len().div_ceil(1 << (block_bits - 6))
     }
 
-    /// Sets `marks` to those of `block`, and gives its first word, unless all its cells are common.
-    pub fn load_block(&self, block_bits: u8, block: usize, marks: &mut Vec<[u64; 2]>) -> Option<usize> {
-        let [start, end] =
-            [block, block + 1].map(|block| self.cells.words().len().min(block << (block_bits - 6)));
-        marks.clear();
-        marks.extend((start..end).map(|word| self.marks(word)));
-        marks.iter().any(|&marks| marks != [0, 0]).then_some(start)
+    fn words_of(&self, block_bits: u8, block: usize) -> Range<usize> {
+        let first_word = |block: usize| self.cells.words().len().min(block << (block_bits - 6));
+        first_word(block)..first_word(block + 1)
+    }
+
+    /// Whether `block` has a cell that is not common. Otherwise it takes no bytes.
+    pub fn has_rare(&self, block_bits: u8, block: usize) -> bool {
+        let words = self.words_of(block_bits, block);
+        let [low, high] = uniform_pair(self.common);
+        let [cells, lows, highs] =
+            [self.cells, &self.codes[0], &self.codes[1]].map(|plane| &plane.words()[words.clone()]);
+        let rare = cells
+            .iter()
+            .zip(lows)
+            .zip(highs)
+            .map(|((cells, lows), highs)| cells & (lows ^ low | highs ^ high));
+        rare.fold(0, |any, rare| any | rare) != 0
+    }
+
+    /// Sets `list` to the cells of `block`, with their marks.
+    pub(super) fn list(&self, walk: &mut Walk, block_bits: u8, block: usize, list: &mut CellList) {
+        let words = self.words_of(block_bits, block);
+        walk.list(words.clone(), list);
+        list.set_marks(
+            self.cpu,
+            #[inline(always)]
+            |word| self.marks(words.start + word),
+        );
     }
 }
-
-/// The symbol that `marks` give to the cell at `bit`.
-#[inline(always)]
-pub(super) fn marked(marks: &[u64; 2], bit: u32) -> Symbol {
-    if (marks[0] | marks[1]) >> bit & 1 == 0 {
-        return Symbol::Common;
-    }
-    seldom();
-    if marks[1] >> bit & 1 != 0 { Symbol::Second } else { Symbol::First }
-}
-
-/// Keeps what follows it out of the way of the common symbol.
-#[cold]
-fn seldom() {}

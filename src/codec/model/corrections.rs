@@ -2,204 +2,230 @@
 //!
 //! A cell has two logits: of the first symbol, and of the second if it is not the first. Each is a sum of stored
 //! weights and of corrections. The two travel in the halves of one integer, so that every step serves both.
+//!
+//! Each cell waits for the one before, so several blocks are coded abreast, each as a *stream*. Their tables are read
+//! and written one by one, and all between that is done in vectors.
 
+use std::hint::black_box;
+
+use bytemuck::Zeroable;
+
+use super::cell_list::{Cell, CellList};
 use super::logistic::logistic;
-use super::range::{CERTAIN, Odds, Symbol};
-use super::sums::{Logits, NUMBERS, Scale, Sums};
+use super::range::{self, Coder, mask};
+use super::sums::{Logits, NUMBERS, Scale};
+use super::tuning::{REMEMBERED_COLUMNS, Tuning};
 use crate::tactics::lanes::Lanes;
 use crate::tactics::{FIRST_THREAT, SEVERAL_THREATS};
 
+const CERTAIN: u64 = range::CERTAIN as u64;
 /// A cell that was this sure to be common, and is, teaches nothing.
-const SURE: u32 = CERTAIN >> 9;
-/// Columns have corrections of their own if there are at most this many, since a block then spans several rows.
-const REMEMBERED_COLUMNS: usize = 4096;
+const SURE: u64 = CERTAIN >> 9;
+const SITUATIONS: usize = SEVERAL_THREATS as usize;
+/// Makes both halves of [`Logits`] positive.
+const BIAS: Logits = 1 << 63 | 1 << 31;
 
-/// The numbers that scale a section's weights and corrections. Rates are in 256ths of a bit for a whole error.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub(crate) struct Tuning {
-    /// What a weight of 1 is worth, in 4096ths of a bit.
-    pub step: u16,
-    /// For the foe's first piece, its second, and each of the others.
-    pub piece_rates: [u16; 3],
-    /// For the first four situations, which are the calmest, and for the others.
-    pub situation_rates: [u16; 2],
-    pub column_rate: u16,
-    /// For the next cell alone.
-    pub next_rate: u16,
-    /// For all later cells.
-    pub trend_rate: u16,
-    /// Each lesson takes away 2 to the power minus this of the trend.
-    pub trend_fade: u16,
-}
-
-impl Tuning {
-    /// With 0 for the rates that a section with these `columns` has no use for.
-    pub fn heeded(mut self, columns: &Lanes) -> Self {
-        self.piece_rates.iter_mut().skip(columns.army.pieces()).for_each(|rate| *rate = 0);
-        if columns.count() > REMEMBERED_COLUMNS {
-            self.column_rate = 0;
-        }
-        self
-    }
-}
-
-/// Turns cells into bits, or bits into cells.
-pub(crate) trait Coder {
-    /// The symbol of the cell at `bit`. `marks` has a bit for the first symbol and one for the second, which an
-    /// encoder reads and a decoder sets.
-    fn code(&mut self, marks: &mut [u64; 2], bit: u32, odds: Odds) -> Symbol;
-}
-
-/// The stored cells in one word of a row.
-#[derive(Clone, Copy)]
-pub(super) struct Word {
-    pub first_column: usize,
-    pub cells: u64,
-    /// By bit.
-    pub situations: [u8; 64],
-}
-
-impl Word {
-    /// By bit: the foe's pieces, of which there are `count`.
-    #[inline(always)]
-    pub fn pieces<'a>(&self, columns: &'a Lanes, count: usize) -> impl Fn(usize) -> &'a [u8] + use<'a> {
-        let all = &columns.all_pieces()[self.first_column * count..][..64 * count];
-        #[inline(always)]
-        move |bit| &all[bit % 64 * count..][..count]
-    }
-}
-
-/// Calls `run`, which must be `#[inline(always)]`, with the number of pieces in `columns`. It is a constant if it is
-/// small, which unrolls the loops over them.
-#[inline(always)]
-pub(super) fn with_count(columns: &Lanes, mut run: impl FnMut(usize)) {
-    match columns.army.pieces() {
-        1 => run(1),
-        2 => run(2),
-        3 => run(3),
-        4 => run(4),
-        count => run(count),
-    }
-}
-
-/// What a block has learnt so far.
-pub(super) struct Corrections<'a> {
-    columns: &'a Lanes,
-    tuning: Tuning,
+/// A stream's packet, and the corrections that its block has been taught.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Tables {
+    cells: [Cell; 64],
+    /// The logits of their stored weights.
+    priors: [Logits; 64],
     /// By the foe's piece.
     by_piece: [Logits; NUMBERS],
-    /// Less [`Fade::BIAS`], which the two below have added.
-    by_situation: [Logits; 64],
-    trend: Logits,
+    /// Less the [`BIAS`].
+    by_situation: [Logits; SITUATIONS],
+    by_column: [Logits; REMEMBERED_COLUMNS],
+}
+
+/// Those of `N` streams. Each array is by stream.
+#[repr(C, align(64))]
+pub(super) struct Corrections<'a, const N: usize> {
+    /// With the [`BIAS`].
+    trends: [Logits; N],
     /// The trend, and what the last lesson says of the next cell.
-    recent: Logits,
-    by_column: &'a mut [Logits],
-    /// By situation.
-    situation_rates: [u16; 64],
+    recent: [Logits; N],
+    /// The cells of the packet that are the block's.
+    used: [u64; N],
+    marks: [[u64; N]; 2],
+    /// The probabilities of the two logits of the current cell.
+    chances: [[u64; N]; 2],
+    /// How far those were too high, and that times the rates of the pieces and of the column.
+    errors: [Logits; N],
+    piece_lessons: [[Logits; N]; 3],
+    column_lessons: [Logits; N],
+    situation_rates: [u64; SITUATIONS],
+    tables: &'a mut [Tables; N],
+    columns: &'a Lanes,
+    tuning: Tuning,
 }
 
-impl<'a> Corrections<'a> {
-    /// Those at the start of a block. What `by_column` holds does not matter.
-    #[inline(always)]
-    pub fn new(columns: &'a Lanes, tuning: Tuning, by_column: &'a mut Vec<Logits>) -> Self {
-        let tuning = tuning.heeded(columns);
-        by_column.clear();
-        by_column.resize(if tuning.column_rate == 0 { 64 } else { columns.count() }, 0);
-        let mut situation_rates = [tuning.situation_rates[1]; 64];
-        situation_rates[..FIRST_THREAT.into()].fill(tuning.situation_rates[0]);
+impl<'a, const N: usize> Corrections<'a, N> {
+    /// What the `tables` hold does not matter.
+    pub fn new(columns: &'a Lanes, tuning: Tuning, tables: &'a mut [Tables; N]) -> Self {
+        let mut situation_rates = [tuning.situation_rates[1].into(); SITUATIONS];
+        situation_rates[..FIRST_THREAT.into()].fill(tuning.situation_rates[0].into());
         Self {
-            columns,
-            tuning,
-            by_piece: [0; NUMBERS],
-            by_situation: [Fade::BIAS.wrapping_neg(); 64],
-            trend: Fade::BIAS,
-            recent: Fade::BIAS,
-            by_column,
+            trends: [0; N],
+            recent: [0; N],
+            used: [0; N],
+            marks: [[0; N]; 2],
+            chances: [[0; N]; 2],
+            errors: [0; N],
+            piece_lessons: [[0; N]; 3],
+            column_lessons: [0; N],
             situation_rates,
+            tables,
+            columns,
+            tuning: tuning.heeded(columns),
         }
     }
 
-    /// Codes the cells of `word`, against a foe of `count` pieces. `weights` gives the stored weights of a bit.
+    /// The foe's pieces, and whether columns have corrections.
+    pub fn shape(&self) -> (usize, bool) {
+        (self.columns.army.pieces(), self.tuning.column_rate != 0)
+    }
+
+    /// Makes a `stream` forget all, for a new block.
+    pub fn start(&mut self, stream: usize) {
+        let (_, has_columns) = self.shape();
+        let tables = &mut self.tables[stream];
+        tables.by_piece[..2 * self.columns.variant.board().squares()].fill(0);
+        tables.by_situation.fill(BIAS.wrapping_neg());
+        if has_columns {
+            tables.by_column[..self.columns.count()].fill(0);
+        }
+        self.trends[stream] = BIAS;
+        self.recent[stream] = BIAS;
+    }
+
+    /// Gives a `stream` a `packet` of a `list`.
     #[inline(always)]
-    pub fn code(
-        &mut self,
-        count: usize,
-        word: &Word,
-        weights: impl Fn(usize) -> Sums,
-        marks: &mut [u64; 2],
-        coder: &mut impl Coder,
-    ) {
-        let Self { tuning, mut trend, mut recent, .. } = *self;
-        let first_column = if tuning.column_rate == 0 { 0 } else { word.first_column };
-        let by_column = &mut self.by_column[first_column..][..64];
-        let scale = Scale::new(tuning.step);
-        let fade = Fade::new(tuning.trend_fade);
-        let pieces_at = word.pieces(self.columns, count);
-        let mut word_marks = *marks;
-        let mut rest = word.cells;
-        let mut next_bit = rest.trailing_zeros() as usize % 64;
-        let mut next_prior = scale.logits(weights(next_bit)).wrapping_add(by_column[next_bit]);
-        while rest != 0 {
-            let bit = next_bit;
-            let prior = next_prior;
-            // What does not hang on this cell is added up a turn early, so that a mispredicted branch does not undo it.
-            rest &= rest - 1;
-            next_bit = rest.trailing_zeros() as usize % 64;
-            next_prior = scale.logits(weights(next_bit)).wrapping_add(by_column[next_bit]);
-            let pieces = pieces_at(bit);
-            let situation = usize::from(word.situations[bit] % SEVERAL_THREATS);
-            let logits = prior.wrapping_add(self.by_situation[situation]).wrapping_add(recent);
-            let logits = pieces
-                .iter()
-                .fold(logits, |sum, &number| sum.wrapping_add(self.by_piece[usize::from(number)]));
-            let first = logistic(logits as u32 >> 20);
-            let second = logistic((logits >> 52) as u32);
-            let odds = [first, 1 + (((CERTAIN - 2 - first) * second) >> 16)];
-            let errors = match coder.code(&mut word_marks, bit as u32, odds) {
-                Symbol::Common if first + second < SURE => continue,
-                Symbol::Common => u64::from(first) | u64::from(second) << 32,
-                Symbol::Second => u64::from(first).wrapping_sub(u64::from(CERTAIN - second) << 32),
-                Symbol::First => u64::from(first).wrapping_sub(CERTAIN.into()),
-            };
-            let teach = |logits: &mut Logits, rate: u16| {
-                *logits = logits.wrapping_sub(errors.wrapping_mul(rate.into()))
-            };
-            for (place, &number) in pieces.iter().enumerate() {
-                teach(&mut self.by_piece[usize::from(number)], tuning.piece_rates[place.min(2)]);
+    pub fn load(&mut self, stream: usize, list: &CellList, packet: usize) {
+        let tables = &mut self.tables[stream];
+        let scale = Scale::new(self.tuning.step);
+        tables.cells.copy_from_slice(&list.cells[64 * packet..][..64]);
+        for (prior, &weights) in tables.priors.iter_mut().zip(&list.weights[64 * packet..][..64]) {
+            *prior = scale.logits(weights);
+        }
+        self.used[stream] = u64::MAX >> (64 * packet + 64).saturating_sub(list.count);
+        [self.marks[0][stream], self.marks[1][stream]] = list.marks[packet];
+    }
+
+    /// Takes back the packet of a `stream`, and gives its marks.
+    #[inline(always)]
+    pub fn unload(&mut self, stream: usize) -> [u64; 2] {
+        self.used[stream] = 0;
+        self.marks.each_mut().map(|marks| std::mem::take(&mut marks[stream]))
+    }
+
+    /// Codes the packets of all streams. `shape` is its own, but may be a constant.
+    #[inline(always)]
+    pub fn code(&mut self, shape: (usize, bool), coder: &mut impl Coder) {
+        let steps = self.used.iter().fold(0, |all, used| all | used).trailing_ones() as usize;
+        for step in 0..steps.min(64) {
+            coder.widen();
+            self.predict(shape, step);
+            for stream in 0..N {
+                self.code_cell(stream, 1 << step, coder);
             }
-            teach(&mut self.by_situation[situation], self.situation_rates[situation]);
-            teach(&mut by_column[bit], tuning.column_rate);
-            trend = fade.apply(trend);
-            teach(&mut trend, tuning.trend_rate);
-            recent = trend;
-            teach(&mut recent, tuning.next_rate);
+            if N > 1 {
+                // Or else the compiler takes the vectors apart in registers, which is slower than by way of memory.
+                black_box(&mut self.errors);
+            } else if self.errors[0] == 0 {
+                continue;
+            }
+            self.teach(shape, step);
         }
-        *marks = word_marks;
-        self.trend = trend;
-        self.recent = recent;
+    }
+
+    #[inline(always)]
+    fn predict(&mut self, (pieces, has_columns): (usize, bool), step: usize) {
+        for (stream, tables) in self.tables.iter().enumerate() {
+            let cell = &tables.cells[step];
+            let mut logits = tables.priors[step].wrapping_add(tables.by_situation[situation(cell)]);
+            if has_columns {
+                logits = logits.wrapping_add(tables.by_column[column(cell)]);
+            }
+            for &number in &cell.pieces[..pieces] {
+                logits = logits.wrapping_add(tables.by_piece[usize::from(number)]);
+            }
+            logits = logits.wrapping_add(self.recent[stream]);
+            self.chances[0][stream] = logistic(logits as u32 >> 20).into();
+            self.chances[1][stream] = logistic((logits >> 52) as u32).into();
+            if N > 1 {
+                // Gathers are slower.
+                black_box(());
+            }
+        }
+    }
+
+    /// Codes the cell at `bit` of the packet of a `stream`, and works out its lessons.
+    #[inline(always)]
+    fn code_cell(&mut self, stream: usize, bit: u64, coder: &mut impl Coder) {
+        // Knowing that they are small lets the compiler use quicker products.
+        let first = self.chances[0][stream] % CERTAIN;
+        let second = self.chances[1][stream] % CERTAIN;
+        let second_odds = 1 + (((CERTAIN - 2).wrapping_sub(first) % CERTAIN * second) >> 16);
+        let is_used = mask(self.used[stream] & bit != 0);
+        let known = [mask(self.marks[0][stream] & bit != 0), mask(self.marks[1][stream] & bit != 0)];
+        let [is_first, is_second] = coder.code(stream, known, [first & is_used, second_odds & is_used]);
+        self.marks[0][stream] |= is_first & bit;
+        self.marks[1][stream] |= is_second & bit;
+
+        let teaches = is_first | is_second | mask(first + second >= SURE);
+        // The second logit counts only if the symbol is not the first.
+        let predicted = first | second << 32 & !is_first;
+        let errors = predicted.wrapping_sub(CERTAIN & is_first | CERTAIN << 32 & is_second) & teaches;
+        let lesson = |rate: u16| errors.wrapping_mul(rate.into());
+        let tuning = self.tuning;
+        self.errors[stream] = errors;
+        for (lessons, rate) in self.piece_lessons.iter_mut().zip(tuning.piece_rates) {
+            lessons[stream] = lesson(rate);
+        }
+        self.column_lessons[stream] = lesson(tuning.column_rate);
+        let trend = self.trends[stream];
+        let trend = trend
+            .wrapping_sub(faded(trend, tuning.trend_fade) & teaches)
+            .wrapping_sub(lesson(tuning.trend_rate));
+        self.trends[stream] = trend;
+        self.recent[stream] =
+            (trend & teaches | self.recent[stream] & !teaches).wrapping_sub(lesson(tuning.next_rate));
+    }
+
+    #[inline(always)]
+    fn teach(&mut self, (pieces, has_columns): (usize, bool), step: usize) {
+        let correct = |logits: &mut Logits, lesson: Logits| *logits = logits.wrapping_sub(lesson);
+        for (stream, Tables { cells, by_piece, by_situation, by_column, .. }) in
+            self.tables.iter_mut().enumerate()
+        {
+            let cell = &cells[step];
+            for (place, &number) in cell.pieces[..pieces].iter().enumerate() {
+                correct(&mut by_piece[usize::from(number)], self.piece_lessons[place.min(2)][stream]);
+            }
+            let lesson = self.errors[stream].wrapping_mul(self.situation_rates[situation(cell)]);
+            correct(&mut by_situation[situation(cell)], lesson);
+            if has_columns {
+                correct(&mut by_column[column(cell)], self.column_lessons[stream]);
+            }
+        }
     }
 }
 
-/// Takes a share from both halves of [`Logits`] at once.
-#[derive(Clone, Copy)]
-struct Fade {
-    shift: u16,
-    mask: u64,
+#[inline(always)]
+fn situation(cell: &Cell) -> usize {
+    usize::from(cell.situation) % SITUATIONS
 }
 
-impl Fade {
-    /// Makes both halves positive.
-    const BIAS: u64 = 1 << 63 | 1 << 31;
+#[inline(always)]
+fn column(cell: &Cell) -> usize {
+    usize::from(cell.column) % REMEMBERED_COLUMNS
+}
 
-    #[inline(always)]
-    fn new(shift: u16) -> Self {
-        Self { shift: shift % 32, mask: u64::from(u32::MAX >> (shift % 32)) * (1 << 32 | 1) }
-    }
-
-    /// The `logits` have the bias, and keep it.
-    #[inline(always)]
-    fn apply(self, logits: Logits) -> Logits {
-        logits.wrapping_add(Self::BIAS >> self.shift).wrapping_sub(logits >> self.shift & self.mask)
-    }
+/// What both halves of a `trend`, which has the [`BIAS`], lose by a `fade`.
+#[inline(always)]
+fn faded(trend: Logits, fade: u16) -> Logits {
+    let halves = u64::from(u32::MAX >> (fade % 32)) * (1 << 32 | 1);
+    (trend >> (fade % 32) & halves).wrapping_sub(BIAS >> (fade % 32))
 }

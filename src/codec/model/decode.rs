@@ -1,10 +1,13 @@
 //! Reading a section's model, and decoding blocks under it.
 
-use super::corrections::{Coder, Tuning};
+use smallvec::SmallVec;
+
+use super::cell_list::CellList;
 use super::groups::{self, GROUP_BLOCKS};
 use super::outline::{OUTCOMES, Outline, StoredCells, rarer_results};
 use super::predictor::Predictor;
-use super::range::{Decoder, Odds, Symbol};
+use super::range::Decoder;
+use super::tuning::Tuning;
 use super::weights::Shape;
 use crate::codec::{Pair, uniform_pair};
 use crate::game::Outcome;
@@ -79,21 +82,42 @@ impl Model {
         self.blocks.div_ceil(GROUP_BLOCKS)
     }
 
-    /// Decodes the blocks of `group` from the section's block `first` on, until `out` is full. That has a pair of words
-    /// for each 64 cells. It fails if the group is malformed.
-    pub fn decode(&self, group: &[u8], first: usize, out: &mut [Pair]) -> Option<()> {
-        let count = (self.blocks - (first - first % GROUP_BLOCKS)).min(GROUP_BLOCKS);
+    /// Decodes the blocks from `first` on, `N` abreast, until `out` is full. That has a pair of words for each 64 cells.
+    /// `groups` are those that the blocks lie in. It fails if one is malformed.
+    pub fn decode<'a, const N: usize>(
+        &self,
+        groups: &'a [Vec<u8>],
+        first: usize,
+        out: &mut [Pair],
+    ) -> Option<()> {
         let block_words = 1 << (self.block_bits - 6);
+        let all_words = out.len();
+        let words_of =
+            |block: usize| (block - first) * block_words..all_words.min((block + 1 - first) * block_words);
+        let bytes_of = |block: usize| {
+            let place = block % GROUP_BLOCKS;
+            let count = (self.blocks - (block - place)).min(GROUP_BLOCKS);
+            groups::block(&groups[block / GROUP_BLOCKS - first / GROUP_BLOCKS], count, place)
+        };
+        let blocks: SmallVec<[&[u8]; 1]> =
+            (first..first + all_words.div_ceil(block_words)).map(bytes_of).collect::<Option<_>>()?;
+        let mut waiting = (first..).zip(blocks).filter(|(_, bytes)| !bytes.is_empty()).peekable();
         out.fill([0, 0]);
-        self.predictor.with_walk(|walk| {
-            for (block, marks) in (first..).zip(out.chunks_mut(block_words)) {
-                let bytes = groups::block(group, count, block % GROUP_BLOCKS)?;
-                if !bytes.is_empty() {
-                    walk.code(self.tuning, block * block_words, marks, Decoder::new(bytes));
-                }
-            }
-            Some(())
-        })?;
+        if waiting.peek().is_some() {
+            let streams = self.predictor.streams(self.tuning);
+            self.predictor.with_walk(|walk| {
+                let start = |decoder: &mut Decoder<'a, N>, stream, list: &mut CellList| {
+                    let (block, bytes) = waiting.next()?;
+                    let words = words_of(block);
+                    walk.list(first * block_words + words.start..first * block_words + words.end, list);
+                    decoder.start(stream, bytes);
+                    Some(block)
+                };
+                streams.code::<N, _>(&mut Decoder::new(), start, |_, _, list, block| {
+                    list.spread_marks(streams.cpu, &mut out[words_of(block)]);
+                });
+            });
+        }
         let common = uniform_pair(self.common);
         let [first, second] = rarer_results(self.common).map(uniform_pair);
         for pair in out {
@@ -102,18 +126,5 @@ impl Model {
                 .map(|bit| firsts & first[bit] | seconds & second[bit] | !(firsts | seconds) & common[bit]);
         }
         Some(())
-    }
-}
-
-impl Coder for Decoder<'_> {
-    #[inline(always)]
-    fn code(&mut self, marks: &mut [u64; 2], bit: u32, odds: Odds) -> Symbol {
-        let symbol = self.decode(odds);
-        match symbol {
-            Symbol::First => marks[0] |= 1 << bit,
-            Symbol::Second => marks[1] |= 1 << bit,
-            Symbol::Common => {}
-        }
-        symbol
     }
 }

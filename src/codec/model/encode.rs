@@ -1,15 +1,18 @@
 //! Coding a section under its model.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use super::cells::{Symbols, marked};
-use super::corrections::Coder;
+use super::cells::Symbols;
 use super::groups::{self, GROUP_BLOCKS};
 use super::predictor::Predictor;
 use super::quantise::Cell;
-use super::range::{Encoder, Odds, Symbol};
+use super::range::Encoder;
+use super::streams::{GROUPS_AT_ONCE, STREAMS};
 use super::train::{self, Effort};
 use super::tune::Trial;
+use super::tuning::Tuning;
 use super::weights::Shape;
 use super::{Model, Outline, StoredCells};
 use crate::codec::{Blocks, Coded, Coding, Order};
@@ -19,15 +22,6 @@ use crate::tactics::shots;
 
 /// The most cells on which rates are tried.
 const TRIAL_CELLS: u64 = 1 << 20;
-
-impl Coder for Encoder<'_> {
-    #[inline(always)]
-    fn code(&mut self, marks: &mut [u64; 2], bit: u32, odds: Odds) -> Symbol {
-        let symbol = marked(marks, bit);
-        self.encode(symbol, odds);
-        symbol
-    }
-}
 
 /// A section whose cells are all left out.
 pub(crate) fn left_out(outline: Outline) -> Coded {
@@ -52,23 +46,36 @@ pub(crate) fn modelled(cutter: Cutter, symbols: &Symbols, outline: Outline, run_
         Trial::new(symbols, &predictor, block_bits, TRIAL_CELLS.min(cells / 32)).best_tuning(fit.step);
 
     let count = symbols.blocks(block_bits);
-    let group = |first: usize| {
-        let mut marks = Vec::new();
-        let mut blocks = vec![Vec::new(); GROUP_BLOCKS.min(count - first)];
-        predictor.with_walk(|walk| {
-            for (block, bytes) in (first..).zip(&mut blocks) {
-                if let Some(first_word) = symbols.load_block(block_bits, block, &mut marks) {
-                    walk.code(tuning, first_word, &mut marks, Encoder::new(bytes)).finish();
-                }
-            }
-        });
-        groups::join(&blocks)
+    let at_once = GROUPS_AT_ONCE * GROUP_BLOCKS;
+    let groups = |first: usize| {
+        let blocks =
+            encode_blocks(symbols, (&predictor, tuning), block_bits, first..count.min(first + at_once));
+        blocks.chunks(GROUP_BLOCKS).map(groups::join).collect::<Vec<_>>()
     };
-    let groups: Vec<Vec<u8>> = (0..count).into_par_iter().step_by(GROUP_BLOCKS).map(group).collect();
+    let groups: Vec<Vec<u8>> = (0..count).into_par_iter().step_by(at_once).flat_map_iter(groups).collect();
     let mut blocks = Blocks::default();
     groups.iter().for_each(|group| blocks.push(group));
     let shared = Model::bytes(outline, symbols.common, tuning, shape, &fit.weights);
     Coded::new(Coding::Model, Order::MoverRows, block_bits, shared, blocks)
+}
+
+/// The bytes of each of some `blocks`.
+fn encode_blocks(
+    symbols: &Symbols,
+    (predictor, tuning): (&Predictor, Tuning),
+    block_bits: u8,
+    blocks: Range<usize>,
+) -> Vec<Vec<u8>> {
+    let mut coded = vec![Vec::new(); blocks.len()];
+    let mut waiting = blocks.clone().filter(|&block| symbols.has_rare(block_bits, block));
+    predictor.with_walk(|walk| {
+        predictor.streams(tuning).code::<STREAMS, _>(
+            &mut Encoder::<STREAMS>::new(),
+            |_, _, list| waiting.next().inspect(|&block| symbols.list(walk, block_bits, block, list)),
+            |encoder, stream, _, block| coded[block - blocks.start] = encoder.finish(stream),
+        );
+    });
+    coded
 }
 
 /// A probe decodes from the start of a block, but each block costs over a byte and starts with nothing learnt, so

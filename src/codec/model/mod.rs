@@ -3,6 +3,7 @@
 //! One side to move of each balance is left out, since one ply recovers it. The other side's cells are range-coded
 //! under the predictions of a small model, in blocks that decode on their own.
 
+mod cell_list;
 mod corrections;
 mod decode;
 mod groups;
@@ -12,7 +13,9 @@ mod outline;
 mod predictor;
 mod range;
 mod row_weights;
+mod streams;
 mod sums;
+mod tuning;
 mod weights;
 
 #[cfg(feature = "build")]
@@ -33,3 +36,5 @@ mod tune;
 pub(crate) use decode::Model;
 pub(crate) use groups::GROUP_BLOCKS;
 pub(crate) use outline::{Outline, StoredCells};
+#[cfg(feature = "build")]
+pub(crate) use streams::{GROUPS_AT_ONCE, STREAMS};

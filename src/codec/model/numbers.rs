@@ -1,29 +1,22 @@
 //! Coding whole numbers bit by bit, under probabilities that learn. The same calls write and read, so each takes
 //! the value to write, which a reader ignores, and gives the true one.
 
-use super::range::{CERTAIN, Decoder, Symbol};
+use super::range::{CERTAIN, Coder, mask};
 
 /// The most bits in a number.
 const MAX_LENGTH: usize = 24;
 
-/// Writes or reads bits.
+/// Writes or reads bits, in the first stream of a coder.
 pub(super) trait Bits {
     /// Codes a bit that is set with this probability.
     fn bit(&mut self, bit: bool, chance: u32) -> bool;
 }
 
-impl Bits for Decoder<'_> {
+impl<C: Coder> Bits for C {
     #[inline]
-    fn bit(&mut self, _: bool, chance: u32) -> bool {
-        self.decode([0, chance]) == Symbol::Second
-    }
-}
-
-#[cfg(feature = "build")]
-impl Bits for super::range::Encoder<'_> {
     fn bit(&mut self, bit: bool, chance: u32) -> bool {
-        self.encode(if bit { Symbol::Second } else { Symbol::Common }, [0, chance]);
-        bit
+        self.widen();
+        self.code(0, [0, mask(bit)], [0, chance.into()])[1] != 0
     }
 }
 

@@ -1,27 +1,24 @@
-//! Predicting the cells of a section, block after block.
+//! Listing the stored cells of a section's blocks, with their weights.
 
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::corrections::{Coder, Corrections, Tuning, Word, with_count};
+use super::cell_list::CellList;
 use super::row_weights::{PAIRS, RowWeights};
-use super::sums::{Logits, Sums, WeightTables};
+use super::streams::Streams;
+use super::sums::{Sums, WeightTables};
+use super::tuning::Tuning;
 use super::weights::{Shape, Weights};
 use crate::game::{Kind, SquareSet};
-use crate::index::{ArmyIndex, Placement};
-use crate::matrix::Cpu;
+use crate::index::{ArmyIndex, MAX_PIECES, Placement};
+use crate::matrix::{Cpu, ones};
 use crate::tactics::Tactics;
 use crate::tactics::lanes::{Lanes, STRIP_WORDS, each_word, piece};
 
-/// The tables of a walk that are too large to make afresh.
-struct Scratch {
-    by_column: Vec<Logits>,
-    by_pair: Box<[Sums; PAIRS]>,
-}
-
 thread_local! {
-    static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch { by_column: Vec::new(), by_pair: vec![0; PAIRS].try_into().expect("it has that length") });
+    /// It is too large to make afresh.
+    static BY_PAIR: RefCell<Box<[Sums; PAIRS]>> = RefCell::new(vec![0; PAIRS].try_into().expect("it has that length"));
 }
 
 /// Gives the odds of the cells of a section.
@@ -55,11 +52,14 @@ impl Predictor {
             + self.columns.strip_bytes()
     }
 
+    pub(super) fn streams(&self, tuning: Tuning) -> Streams<'_> {
+        Streams { cpu: self.cpu, columns: &self.columns, tuning }
+    }
+
     /// Gives `visit` a walk. Blocks that follow each other in one walk share the sums of their rows.
     pub(super) fn with_walk<R>(&self, visit: impl FnOnce(&mut Walk) -> R) -> R {
-        SCRATCH.with_borrow_mut(|Scratch { by_column, by_pair }| {
-            let row = RowWeights::new(&self.tables, self.shape, by_pair);
-            visit(&mut Walk { predictor: self, row, by_column })
+        BY_PAIR.with_borrow_mut(|by_pair| {
+            visit(&mut Walk { predictor: self, row: RowWeights::new(&self.tables, self.shape, by_pair) })
         })
     }
 }
@@ -91,107 +91,68 @@ pub(crate) fn within(columns: usize, word: usize) -> u64 {
 pub(super) struct Walk<'a> {
     predictor: &'a Predictor,
     row: RowWeights<'a>,
-    by_column: &'a mut Vec<Logits>,
 }
 
 impl Walk<'_> {
-    /// Passes the stored cells of a block through `coder`. `marks` has an item for each of the block's words, the
-    /// first of which is `first_word` in the section.
-    pub fn code<C: Coder>(
-        &mut self,
-        tuning: Tuning,
-        first_word: usize,
-        marks: &mut [[u64; 2]],
-        coder: C,
-    ) -> C {
-        let Self { predictor, row, by_column } = self;
-        let columns = &*predictor.columns;
-        predictor.cpu.run(
+    /// Sets `list` to the stored cells in these `words` of the section.
+    pub fn list(&mut self, words: Range<usize>, list: &mut CellList) {
+        list.reset(words.len());
+        self.predictor.cpu.run(
             #[inline(always)]
-            || {
-                let mut coder = coder;
-                let mut corrections = Corrections::new(columns, tuning, by_column);
-                each_stored_word(
-                    predictor,
-                    row,
-                    first_word..first_word + marks.len(),
-                    #[inline(always)]
-                    |place, word, row| {
-                        with_count(
-                            columns,
-                            #[inline(always)]
-                            |count| {
-                                let pieces_at = word.pieces(columns, count);
-                                corrections.code(
-                                    count,
-                                    word,
-                                    #[inline(always)]
-                                    |bit| row.of_cell(pieces_at(bit), word.situations[bit]),
-                                    &mut marks[place],
-                                    &mut coder,
-                                );
-                            },
-                        );
-                    },
-                );
-                coder
-            },
-        )
+            || self.list_rows(words, list),
+        );
     }
 
-    /// Calls `visit` with each of the `words` of the section that has stored cells: with its place among them, and with
-    /// the weights of each of its bits.
-    #[cfg(feature = "build")]
-    pub fn weigh(&mut self, words: Range<usize>, mut visit: impl FnMut(usize, &Word, [Sums; 64])) {
-        let Self { predictor, row, .. } = self;
-        let columns = &*predictor.columns;
-        each_stored_word(predictor, row, words, |place, word, row| {
-            let pieces_at = word.pieces(columns, columns.army.pieces());
-            let mut weights = [0; 64];
-            for bit in crate::matrix::ones(word.cells) {
-                weights[bit] = row.of_cell(pieces_at(bit), word.situations[bit]);
+    #[inline(always)]
+    fn list_rows(&mut self, words: Range<usize>, list: &mut CellList) {
+        let Predictor { rows, columns, triangular, cpu, shape, .. } = self.predictor;
+        let mut tactics = Tactics::new(shape.has_shots);
+        let width = columns.count() / 64;
+        for row in words.start / width..words.end.div_ceil(width) {
+            let Some(pieces) = rows.pieces(row) else { continue };
+            let stored = if *triangular { triangle_width(rows, row) } else { 64 * width };
+            let of_row =
+                words.start.saturating_sub(row * width)..stored.div_ceil(64).min(words.end - row * width);
+            for word in of_row.clone() {
+                if word == of_row.start || word % STRIP_WORDS == 0 {
+                    let first = word - word % STRIP_WORDS;
+                    let wanted = each_word(|at| {
+                        if of_row.contains(&(first + at)) { within(stored, first + at) } else { 0 }
+                    });
+                    tactics.survey(*cpu, pieces, columns, word / STRIP_WORDS, &wanted);
+                }
+                if tactics.quiet[word % STRIP_WORDS] == 0 {
+                    continue;
+                }
+                self.row.enter(pieces);
+                let place = row * width + word - words.start;
+                // A constant count unrolls the loops over the foe's pieces.
+                match columns.army.pieces() {
+                    1 => self.list_word(1, &tactics, [word, place], list),
+                    2 => self.list_word(2, &tactics, [word, place], list),
+                    3 => self.list_word(3, &tactics, [word, place], list),
+                    4 => self.list_word(4, &tactics, [word, place], list),
+                    count => self.list_word(count, &tactics, [word, place], list),
+                }
             }
-            visit(place, word, weights);
-        });
+        }
     }
-}
 
-/// Calls `visit` with each of the `words` of the section that has stored cells, after its place among them.
-#[inline(always)]
-fn each_stored_word<'a>(
-    predictor: &'a Predictor,
-    weights: &mut RowWeights<'a>,
-    words: Range<usize>,
-    mut visit: impl FnMut(usize, &Word, &RowWeights),
-) {
-    let Predictor { rows, columns, triangular, cpu, shape, .. } = predictor;
-    let mut tactics = Tactics::new(shape.has_shots);
-    let width = columns.count() / 64;
-    for row in words.start / width..words.end.div_ceil(width) {
-        let Some(pieces) = rows.pieces(row) else { continue };
-        let stored = if *triangular { triangle_width(rows, row) } else { 64 * width };
-        let of_row =
-            words.start.saturating_sub(row * width)..stored.div_ceil(64).min(words.end - row * width);
-        for word in of_row.clone() {
-            if word == of_row.start || word % STRIP_WORDS == 0 {
-                let first = word - word % STRIP_WORDS;
-                let wanted =
-                    each_word(
-                        |at| if of_row.contains(&(first + at)) { within(stored, first + at) } else { 0 },
-                    );
-                tactics.survey(*cpu, pieces, columns, word / STRIP_WORDS, &wanted);
-            }
-            let cells = tactics.quiet[word % STRIP_WORDS];
-            if cells == 0 {
-                continue;
-            }
-            weights.enter(pieces);
-            let situations = tactics.situations(word % STRIP_WORDS);
-            visit(
-                row * width + word - words.start,
-                &Word { first_column: 64 * word, cells, situations },
-                weights,
-            );
+    /// Adds a `word` of the current row, which has this `place` in the block. The foe has `count` pieces.
+    #[inline(always)]
+    fn list_word(&self, count: usize, tactics: &Tactics, [word, place]: [usize; 2], list: &mut CellList) {
+        let stored = tactics.quiet[word % STRIP_WORDS];
+        let situations = tactics.situations(word % STRIP_WORDS);
+        let all_pieces = &self.predictor.columns.all_pieces()[64 * word * count..][..64 * count + MAX_PIECES];
+        // One move copies up to four.
+        let copied = if count <= 4 { 4 } else { MAX_PIECES };
+        let (cells, weights) = list.add(place, stored);
+        for ((cell, weights), bit) in cells.iter_mut().zip(weights).zip(ones(stored).map(|bit| bit % 64)) {
+            let pieces = &all_pieces[bit * count..][..MAX_PIECES];
+            *weights = self.row.of_cell(&pieces[..count], situations[bit]);
+            cell.pieces[..copied].copy_from_slice(&pieces[..copied]);
+            cell.column = (64 * word + bit) as u16;
+            cell.situation = situations[bit].into();
         }
     }
 }

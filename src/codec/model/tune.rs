@@ -2,109 +2,88 @@
 
 use rayon::prelude::*;
 
-use super::cells::{Symbols, marked};
-use super::corrections::{Coder, Corrections, Tuning, Word, with_count};
+use super::cell_list::CellList;
+use super::cells::Symbols;
 use super::predictor::Predictor;
-use super::range::{CERTAIN, Odds, Symbol};
-use super::sums::{Logits, Sums};
-use crate::matrix::Cpu;
-use crate::tactics::lanes::Lanes;
+use super::range::{CERTAIN, Coder, Odds, Symbol, mask};
+use super::streams::STREAMS;
+use super::tuning::Tuning;
 
 const NUMBERS: usize = size_of::<Tuning>() / 2;
 /// The place of the fade among the numbers of a tuning.
 const FADE: usize = NUMBERS - 1;
 /// The most times that one number is changed.
 const CHANGES: usize = 3;
+/// A thread takes this many blocks at a time.
+const BLOCKS_AT_ONCE: usize = 8 * STREAMS;
 
 /// Counts the bits that an encoder would write.
 struct Meter {
-    range: u64,
-    bits: u64,
+    ranges: [u64; STREAMS],
+    bits: [u64; STREAMS],
+}
+
+impl Meter {
+    fn finish(&mut self, stream: usize) {
+        self.bits[stream] += u64::from(self.ranges[stream].leading_zeros());
+        self.ranges[stream] = u64::MAX;
+    }
 }
 
 impl Coder for Meter {
     #[inline(always)]
-    fn code(&mut self, marks: &mut [u64; 2], bit: u32, [first, second]: Odds) -> Symbol {
-        let symbol = marked(marks, bit);
-        let chance = match symbol {
-            Symbol::First => first,
-            Symbol::Second => second,
-            Symbol::Common => CERTAIN - first - second,
-        };
-        self.range = (self.range >> 16) * u64::from(chance);
-        if self.range < 1 << 32 {
-            self.range <<= 32;
-            self.bits += 32;
-        }
-        symbol
-    }
-}
+    fn widen(&mut self) {}
 
-/// A word with all of it that no tuning changes.
-struct WeighedWord {
-    word: Word,
-    marks: [u64; 2],
-    /// By bit.
-    weights: [Sums; 64],
+    #[inline(always)]
+    fn code(&mut self, stream: usize, [is_first, is_second]: Symbol, [first, second]: Odds) -> Symbol {
+        let common = u64::from(CERTAIN) - first - second;
+        let chance = first & is_first | second & is_second | common & !(is_first | is_second);
+        let range = (self.ranges[stream] >> 16) * chance;
+        let bits = mask(range >> 32 == 0) & 32;
+        self.ranges[stream] = range << bits;
+        self.bits[stream] += bits;
+        [is_first, is_second]
+    }
 }
 
 /// Some blocks that have bytes.
 pub(super) struct Trial<'a> {
-    cpu: Cpu,
-    columns: &'a Lanes,
-    blocks: Vec<Vec<WeighedWord>>,
+    predictor: &'a Predictor,
+    blocks: Vec<CellList>,
 }
 
 impl<'a> Trial<'a> {
     /// Takes blocks of about `cells` cells in all.
-    pub fn new(symbols: &'a Symbols, predictor: &Predictor, block_bits: u8, cells: u64) -> Self {
+    pub fn new(symbols: &Symbols, predictor: &'a Predictor, block_bits: u8, cells: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(0);
         let mut order: Vec<usize> = (0..symbols.blocks(block_bits)).collect();
         order.sort_by_cached_key(|_| random.u64(..));
-        let load = |block| {
-            let mut marks = Vec::new();
-            symbols.load_block(block_bits, block, &mut marks).map(|first_word| (first_word, marks))
+        let with_bytes = order.into_iter().filter(|&block| symbols.has_rare(block_bits, block));
+        let chosen: Vec<usize> = with_bytes.take((cells >> block_bits).max(1) as usize).collect();
+        let list = |scratch: &mut CellList, block: usize| {
+            predictor.with_walk(|walk| symbols.list(walk, block_bits, block, scratch));
+            let mut list = CellList::default();
+            list.copy_from(scratch);
+            list
         };
-        let chosen: Vec<_> =
-            order.into_iter().filter_map(load).take((cells >> block_bits).max(1) as usize).collect();
-        let weigh = |(first_word, marks): (usize, Vec<[u64; 2]>)| {
-            let mut words = Vec::with_capacity(marks.len());
-            let keep = |place: usize, &word: &Word, weights| {
-                words.push(WeighedWord { word, marks: marks[place], weights })
-            };
-            predictor.with_walk(|walk| walk.weigh(first_word..first_word + marks.len(), keep));
-            words
-        };
-        Self {
-            cpu: symbols.cpu,
-            columns: &symbols.lanes[1],
-            blocks: chosen.into_par_iter().map(weigh).collect(),
-        }
+        let mut blocks: Vec<CellList> = chosen.into_par_iter().map_init(CellList::default, list).collect();
+        // Blocks of one length keep all streams busy to the end.
+        blocks.sort_by_key(|list| list.count);
+        Self { predictor, blocks }
     }
 
     fn bits(&self, tuning: Tuning) -> u64 {
-        let bits = |by_column: &mut Vec<Logits>, block: &Vec<WeighedWord>| {
-            self.cpu.run(
-                #[inline(always)]
-                || self.bits_of_block(block, Corrections::new(self.columns, tuning, by_column)),
-            )
+        let bits = |blocks: &[CellList]| {
+            let mut meter = Meter { ranges: [u64::MAX; STREAMS], bits: [0; STREAMS] };
+            let mut waiting = (0..blocks.len()).rev();
+            self.predictor.streams(tuning).code::<STREAMS, _>(
+                &mut meter,
+                |_, _, list| waiting.next().inspect(|&block| list.copy_from(&blocks[block])),
+                |meter, stream, _, _| meter.finish(stream),
+            );
+            meter.bits.iter().sum::<u64>()
         };
-        self.blocks.par_iter().map_init(Vec::new, bits).sum()
-    }
-
-    #[inline(always)]
-    fn bits_of_block(&self, block: &[WeighedWord], mut corrections: Corrections) -> u64 {
-        let mut meter = Meter { range: u64::MAX, bits: 0 };
-        with_count(
-            self.columns,
-            #[inline(always)]
-            |count| {
-                for &WeighedWord { ref word, mut marks, ref weights } in block {
-                    corrections.code(count, word, |bit| weights[bit], &mut marks, &mut meter);
-                }
-            },
-        );
-        meter.bits + u64::from(meter.range.leading_zeros())
+        self.blocks.par_chunks(BLOCKS_AT_ONCE).map(bits).sum()
     }
 
     /// Changes one number at a time while that helps. Weights of 1 were fitted as `step` bits.
@@ -119,13 +98,14 @@ impl<'a> Trial<'a> {
             trend_rate: 60,
             trend_fade: 3,
         };
+        let columns = self.predictor.streams(best).columns;
         let mut fewest = self.bits(best);
         for place in 0..NUMBERS {
             for upwards in [true, false] {
                 let before = best;
                 for _ in 0..CHANGES {
                     let changed = changed(best, place, upwards);
-                    let is_idle = changed.heeded(self.columns) == best.heeded(self.columns);
+                    let is_idle = changed.heeded(columns) == best.heeded(columns);
                     let bits = if is_idle { fewest } else { self.bits(changed) };
                     if bits >= fewest {
                         break;

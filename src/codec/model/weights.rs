@@ -206,7 +206,8 @@ impl Shape {
     /// The weights that `bytes` hold, unless they are malformed.
     pub(super) fn decode(self, bytes: &[u8]) -> Option<Weights> {
         let mut matrix = vec![[0, 0]; self.len()];
-        let mut decoder = Decoder::new(bytes);
+        let mut decoder = Decoder::<1>::new();
+        decoder.start(0, bytes);
         self.transfer_matrix(&mut decoder, &mut matrix);
         Some(Weights { matrix, triples: self.transfer_triples(&mut decoder, &[])? })
     }
@@ -214,12 +215,10 @@ impl Shape {
     /// The bytes of `weights`, all of which are within [`WEIGHT_BITS`].
     #[cfg(feature = "build")]
     pub fn encode(self, weights: &Weights) -> Vec<u8> {
-        let mut bytes = Vec::new();
-        let mut encoder = super::range::Encoder::new(&mut bytes);
+        let mut encoder = super::range::Encoder::<1>::new();
         self.transfer_matrix(&mut encoder, &mut weights.matrix.clone());
         self.transfer_triples(&mut encoder, &weights.triples).expect("the triples are of this shape");
-        encoder.finish();
-        bytes
+        encoder.finish(0)
     }
 }
 

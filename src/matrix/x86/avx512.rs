@@ -5,6 +5,7 @@ use std::arch::x86_64::*;
 use bytemuck::cast;
 
 use crate::matrix::band::low_columns;
+use crate::matrix::cpu::with_avx512;
 use crate::matrix::mismatch::{AT_ONCE, DIFFERENCE_CAP, LINE_CELLS, Line, shifted_costs};
 use crate::matrix::{Band, Chunk, Cpu, Simd};
 
@@ -21,12 +22,6 @@ impl Avx512 {
 impl Simd for Avx512 {
     #[inline(always)]
     fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
-        #[target_feature(enable = "avx512vbmi,avx512vbmi2,avx512vpopcntdq,gfni")]
-        #[inline(never)]
-        fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
-            work()
-        }
         // SAFETY: `detect` found these features.
         unsafe { with_avx512(work) }
     }
