@@ -12,30 +12,20 @@ pub(crate) const FIRST_THREAT: u8 = 4;
 /// The bit of a situation that says that there is more than one threat.
 pub(crate) const SEVERAL_THREATS: u8 = 64;
 
-/// Bit `i` of the index as byte `i`.
-static SPREAD: [u64; 256] = {
-    let mut spread = [0; 256];
-    let mut at = 0;
-    while at < 256 * 8 {
-        spread[at / 8] |= ((at / 8) as u64 >> (at % 8) & 1) << (8 * (at % 8));
-        at += 1;
-    }
-    spread
-};
-
 /// The cells of a strip.
 #[derive(Debug)]
 pub(crate) struct Tactics {
     has_shots: bool,
     /// The wanted positions in which the mover has no capture.
     pub quiet: Plane,
-    situation_bits: [Plane; SITUATION_BITS],
+    /// By each eight cells of a word, and by word: a byte for each, from the lowest.
+    situations: [Plane; 8],
 }
 
 impl Tactics {
     #[inline(always)]
     pub fn new(has_shots: bool) -> Self {
-        Self { has_shots, quiet: Plane::default(), situation_bits: Default::default() }
+        Self { has_shots, quiet: Plane::default(), situations: Default::default() }
     }
 
     /// Works out the `wanted` cells of the mover's `pieces` against a strip of `foe`.
@@ -59,12 +49,15 @@ impl Tactics {
         cpu.run(
             #[inline(always)]
             || {
+                let mut planes = [Plane::default(); 8];
                 if self.has_shots {
                     let bits = shots::situations(cpu, foe.variant, pieces, strip, quiet);
-                    self.situation_bits[..shots::SITUATION_BITS].copy_from_slice(&bits);
+                    planes[..shots::SITUATION_BITS].copy_from_slice(&bits);
                 } else {
-                    self.situation_bits = Row::new(foe.variant.rules(), pieces, strip).situations();
+                    let bits = Row::new(foe.variant.rules(), pieces, strip).situations();
+                    planes[..SITUATION_BITS].copy_from_slice(&bits);
                 }
+                self.situations = as_bytes(planes);
             },
         );
     }
@@ -75,23 +68,40 @@ impl Tactics {
     /// threat it is the parity of the sum of all pieces' rows.
     #[inline(always)]
     pub fn situations(&self, word: usize) -> [u8; 64] {
-        let mut eights = [0u64; 8];
-        for (bit, plane) in self.situation_bits.iter().enumerate() {
-            // The high bits are often clear.
-            if bit < 4 || plane[word] != 0 {
-                for (eight, byte) in eights.iter_mut().zip(plane[word].to_le_bytes()) {
-                    *eight |= SPREAD[usize::from(byte)] << bit;
-                }
-            }
-        }
-        bytemuck::cast(eights.map(u64::to_le_bytes))
+        bytemuck::cast(self.situations.each_ref().map(|eights| eights[word].to_le_bytes()))
     }
 
     /// One of [`Tactics::situations`].
     #[cfg(feature = "build")]
     #[inline(always)]
     pub fn situation(&self, word: usize, bit: usize) -> u8 {
-        self.situation_bits.iter().rev().fold(0, |number, plane| number << 1 | (plane[word] >> bit & 1) as u8)
+        (self.situations[bit / 8 % 8][word] >> (bit % 8 * 8)) as u8
+    }
+}
+
+/// Turns `planes` that have one bit of each cell's number into planes that have the whole numbers of eight cells.
+#[inline(always)]
+fn as_bytes(mut planes: [Plane; 8]) -> [Plane; 8] {
+    // The first three give each cell a byte, and the others put the bytes in order.
+    swap_bits::<1, 1>(&mut planes);
+    swap_bits::<2, 2>(&mut planes);
+    swap_bits::<4, 4>(&mut planes);
+    swap_bits::<1, 8>(&mut planes);
+    swap_bits::<2, 16>(&mut planes);
+    swap_bits::<4, 32>(&mut planes);
+    planes
+}
+
+/// Exchanges the bit `PLANE` of the number of a plane with the bit `PLACE` of the place in a word.
+#[inline(always)]
+fn swap_bits<const PLANE: usize, const PLACE: u32>(planes: &mut [Plane; 8]) {
+    let low_places = u64::MAX / ((1 << PLACE) + 1);
+    for pair in 0..4 {
+        let lower = pair / PLANE * 2 * PLANE + pair % PLANE;
+        let [low, high] = [planes[lower], planes[lower + PLANE]];
+        let changes = each_word(|at| (low[at] >> PLACE ^ high[at]) & low_places);
+        planes[lower] = each_word(|at| low[at] ^ changes[at] << PLACE);
+        planes[lower + PLANE] = each_word(|at| high[at] ^ changes[at]);
     }
 }
 

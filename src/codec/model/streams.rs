@@ -13,7 +13,7 @@ use crate::tactics::lanes::Lanes;
 
 /// The streams for coding many blocks.
 #[cfg(feature = "build")]
-pub(crate) const STREAMS: usize = 8;
+pub(crate) const STREAMS: usize = 16;
 /// A thread takes this many groups of blocks at a time, so that even a sparse section fills its streams.
 #[cfg(feature = "build")]
 pub(crate) const GROUPS_AT_ONCE: usize = 8;
