@@ -33,7 +33,7 @@ impl Tactics {
     pub fn survey(&mut self, cpu: Cpu, pieces: &[u8], foe: &Lanes, strip: usize, wanted: &Plane) {
         let quiet = cpu.run(
             #[inline(always)]
-            || Row::new(foe.variant.rules(), pieces, &foe.strips()[strip]).quiet(),
+            || Row::new(pieces, foe, strip).quiet(),
         );
         self.survey_quiet(cpu, pieces, foe, strip, &each_word(|at| quiet[at] & wanted[at]));
     }
@@ -41,7 +41,6 @@ impl Tactics {
     /// As [`Tactics::survey`], of cells that are known to be `quiet`.
     #[inline]
     pub fn survey_quiet(&mut self, cpu: Cpu, pieces: &[u8], foe: &Lanes, strip: usize, quiet: &Plane) {
-        let strip = &foe.strips()[strip];
         self.quiet = *quiet;
         if is_empty(quiet) {
             return;
@@ -51,10 +50,10 @@ impl Tactics {
             || {
                 let mut planes = [Plane::default(); 8];
                 if self.has_shots {
-                    let bits = shots::situations(cpu, foe.variant, pieces, strip, quiet);
+                    let bits = shots::situations(cpu, foe.variant, pieces, &foe.strips()[strip], quiet);
                     planes[..shots::SITUATION_BITS].copy_from_slice(&bits);
                 } else {
-                    let bits = Row::new(foe.variant.rules(), pieces, strip).situations();
+                    let bits = Row::new(pieces, foe, strip).situations();
                     planes[..SITUATION_BITS].copy_from_slice(&bits);
                 }
                 self.situations = as_bytes(planes);
@@ -111,17 +110,21 @@ struct Row<'a> {
     pieces: &'a [u8],
     own: SquareSet,
     strip: &'a Strip,
+    foe_flies: bool,
 }
 
 impl<'a> Row<'a> {
     #[inline(always)]
-    fn new(rules: &'static Rules, pieces: &'a [u8], strip: &'a Strip) -> Self {
-        Self {
-            rules,
-            pieces,
-            own: pieces.iter().map(|&number| piece(rules.board, number).1).collect(),
-            strip,
+    fn new(pieces: &'a [u8], foe: &'a Lanes, strip: usize) -> Self {
+        let rules = foe.variant.rules();
+        let mut own = SquareSet::EMPTY;
+        for &number in pieces {
+            own = own.with(piece(rules.board, number).1);
+            // Or else the compiler vectorises across pieces, which are too few.
+            std::hint::black_box(());
         }
+        let foe_flies = rules.flying_kings && foe.army.kings > 0;
+        Self { rules, pieces, own, strip: &foe.strips()[strip], foe_flies }
     }
 
     #[inline(always)]
@@ -181,7 +184,7 @@ impl<'a> Row<'a> {
         let men_can = (rules.men_capture_backwards || matches!(way, Direction::UpLeft | Direction::UpRight))
             && (rules.men_capture_kings || kind == Kind::Man);
         let mut attackers = *if men_can { self.foes(*next) } else { self.kings(*next) };
-        if rules.flying_kings {
+        if self.foe_flies {
             let mut blocked = *self.foes(*next);
             for &square in further {
                 if self.own.contains(square) {
@@ -194,6 +197,24 @@ impl<'a> Row<'a> {
         each_word(|at| attackers[at] & !self.foes(*landing)[at])
     }
 
+    /// Adds the threats to a piece from one `way` to the `bits` of the situations, and takes them from the `calm` cells.
+    #[inline(always)]
+    fn add_threats(
+        &self,
+        (kind, victim): (Kind, Square),
+        way: Direction,
+        bits: &mut [Plane; SITUATION_BITS],
+        calm: &mut Plane,
+    ) {
+        let threats = self.threats(kind, victim, way);
+        for (bit, plane) in bits[..2].iter_mut().enumerate() {
+            let chosen = (way as u64 >> bit & 1).wrapping_neg();
+            *plane = each_word(|at| plane[at] | threats[at] & calm[at] & chosen);
+        }
+        bits[6] = each_word(|at| bits[6][at] | threats[at] & !calm[at]);
+        *calm = each_word(|at| calm[at] & !threats[at]);
+    }
+
     #[inline(always)]
     fn situations(&self) -> [Plane; SITUATION_BITS] {
         let mut bits = [Plane::default(); SITUATION_BITS];
@@ -203,15 +224,11 @@ impl<'a> Row<'a> {
             let (kind, victim) = piece(self.rules.board, number);
             let calm_before = calm;
             rows += self.rules.board.row(victim) as u64;
-            for way in Direction::ALL {
-                let threats = self.threats(kind, victim, way);
-                for (bit, plane) in bits[..2].iter_mut().enumerate() {
-                    let chosen = (way as u64 >> bit & 1).wrapping_neg();
-                    *plane = each_word(|at| plane[at] | threats[at] & calm[at] & chosen);
-                }
-                bits[6] = each_word(|at| bits[6][at] | threats[at] & !calm[at]);
-                calm = each_word(|at| calm[at] & !threats[at]);
-            }
+            // Written out, since the compiler would keep a loop, and look up each direction's rays in it.
+            self.add_threats((kind, victim), Direction::ALL[0], &mut bits, &mut calm);
+            self.add_threats((kind, victim), Direction::ALL[1], &mut bits, &mut calm);
+            self.add_threats((kind, victim), Direction::ALL[2], &mut bits, &mut calm);
+            self.add_threats((kind, victim), Direction::ALL[3], &mut bits, &mut calm);
             for (bit, plane) in bits[2..6].iter_mut().enumerate() {
                 let chosen = ((place as u64 + 1) >> bit & 1).wrapping_neg();
                 *plane = each_word(|at| plane[at] | (calm_before[at] ^ calm[at]) & chosen);

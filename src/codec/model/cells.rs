@@ -111,7 +111,7 @@ impl Symbols<'_> {
     /// Sets `list` to the cells of `block`, with their marks.
     pub(super) fn list(&self, walk: &mut Walk, block_bits: u8, block: usize, list: &mut CellList) {
         let words = self.words_of(block_bits, block);
-        walk.list(words.clone(), list);
+        walk.list(words.clone(), Some(self.cells.padded()), list);
         list.set_marks(
             self.cpu,
             #[inline(always)]

@@ -109,7 +109,7 @@ impl Model {
                 let start = |decoder: &mut Decoder<'a, N>, stream, list: &mut CellList| {
                     let (block, bytes) = waiting.next()?;
                     let words = words_of(block);
-                    walk.list(first * block_words + words.start..first * block_words + words.end, list);
+                    walk.list(first * block_words + words.start..first * block_words + words.end, None, list);
                     decoder.start(stream, bytes);
                     Some(block)
                 };

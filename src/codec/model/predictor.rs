@@ -94,17 +94,17 @@ pub(super) struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Sets `list` to the stored cells in these `words` of the section.
-    pub fn list(&mut self, words: Range<usize>, list: &mut CellList) {
+    /// Sets `list` to the stored cells in these `words` of the section. They are `known` if there is a plane of them, with a strip to spare.
+    pub fn list(&mut self, words: Range<usize>, known: Option<&[u64]>, list: &mut CellList) {
         list.reset(words.len());
         self.predictor.cpu.run(
             #[inline(always)]
-            || self.list_rows(words, list),
+            || self.list_rows(words, known, list),
         );
     }
 
     #[inline(always)]
-    fn list_rows(&mut self, words: Range<usize>, list: &mut CellList) {
+    fn list_rows(&mut self, words: Range<usize>, known: Option<&[u64]>, list: &mut CellList) {
         let Predictor { rows, columns, triangular, cpu, shape, .. } = self.predictor;
         let mut tactics = Tactics::new(shape.has_shots);
         let width = columns.count() / 64;
@@ -119,7 +119,18 @@ impl Walk<'_> {
                     let wanted = each_word(|at| {
                         if of_row.contains(&(first + at)) { within(stored, first + at) } else { 0 }
                     });
-                    tactics.survey(*cpu, pieces, columns, word / STRIP_WORDS, &wanted);
+                    if let Some(known) = known {
+                        let known = &known[row * width + first..][..STRIP_WORDS];
+                        tactics.survey_quiet(
+                            *cpu,
+                            pieces,
+                            columns,
+                            word / STRIP_WORDS,
+                            &each_word(|at| wanted[at] & known[at]),
+                        );
+                    } else {
+                        tactics.survey(*cpu, pieces, columns, word / STRIP_WORDS, &wanted);
+                    }
                 }
                 if tactics.quiet[word % STRIP_WORDS] == 0 {
                     continue;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::link::Link;
+use super::link::{Link, MenMoves};
 use super::replies::{Empty, Replies, Reply};
 use crate::index::Placement;
 use crate::matrix::{BitMatrix, Chunk, PREFETCH_LINES, Simd, prefetch};
@@ -83,10 +83,11 @@ impl LinkMoves<'_> {
             return Cow::Borrowed(&own.placements);
         }
         let mut reached = vec![Placement::default(); self.link.target_rows()];
+        let mut men_moves = MenMoves::default();
         for segment in 0..own.segment_count() {
             for (row, lane) in own.segment_lanes(segment).enumerate() {
                 if self.has_exit(self.lists.exits.of(segment, row)) {
-                    self.link.each_move(lane, |made| reached[made.row] = made.after);
+                    self.link.each_move(lane, &mut men_moves, |made| reached[made.row] = made.after);
                 }
             }
         }

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::game::{Color, Direction, Square};
+use crate::game::{Direction, Square, SquareSet};
 use crate::index::{ArmyIndex, Crownings, Placement, Section};
 use crate::matrix::Simd;
 use crate::solver::Axes;
+use crate::solver::move_lists::each_man_move;
 use crate::solver::needs::Rows;
 
 /// Rows are shared out in bands of about this many words.
@@ -39,6 +40,16 @@ pub(super) struct RowMove {
     pub after: Placement,
     pub to: Square,
     pub starts_ray: bool,
+}
+
+/// The moves of the set of men that a [`Link`] was last asked about, which the next rows mostly have too.
+#[derive(Default)]
+pub(super) struct MenMoves {
+    men: Option<SquareSet>,
+    /// Where each ends, the men after it, and their first row in the successor.
+    moves: Vec<(Square, SquareSet, u64)>,
+    /// That of the men as they stand, where kings' moves lead.
+    first_row: u64,
 }
 
 /// One move, against all the columns of a [`Link`].
@@ -86,8 +97,12 @@ impl<'a> Link<'a> {
     }
 
     pub fn target_rows(&self) -> usize {
-        let lanes = self.lanes.clone();
-        self.crownings.map_or(lanes.end - lanes.start, |crownings| crownings.rows(lanes)) as usize
+        self.rows_before(self.lanes.end) as usize
+    }
+
+    /// Those of the successor, before one of its lanes.
+    fn rows_before(&self, lane: u64) -> u64 {
+        self.crownings.map_or(lane - self.lanes.start, |crownings| crownings.rows(self.lanes.start..lane))
     }
 
     fn band_rows(&self) -> usize {
@@ -109,6 +124,7 @@ impl<'a> Link<'a> {
     /// Calls `visit`, which must be `#[inline(always)]`, with each move of a `band`.
     pub fn play<S: Simd>(&self, simd: S, band: Range<usize>, mut visit: impl FnMut(&Step)) {
         let mut path = vec![0; self.words.len()];
+        let mut men_moves = MenMoves::default();
         let flying_kings = self.axes.cutter.variant.rules().flying_kings;
         simd.run(
             #[inline(always)]
@@ -118,6 +134,7 @@ impl<'a> Link<'a> {
                     let source = row * self.axes.foe.width() + self.words.start;
                     self.each_move(
                         lane,
+                        &mut men_moves,
                         #[inline(always)]
                         |RowMove { row, after, to, starts_ray }| {
                             let mut open = &self.axes.foe.empty.row(to.index())[self.words.clone()];
@@ -138,36 +155,52 @@ impl<'a> Link<'a> {
         );
     }
 
+    fn list_men_moves(&self, men: SquareSet, listed: &mut MenMoves) {
+        let crowning = self.index.army() != self.axes.own.index.army();
+        listed.men = Some(men);
+        listed.moves.clear();
+        let men_alone = Placement { men, kings: SquareSet::EMPTY };
+        each_man_move(self.axes.cutter.variant.board(), men_alone, |[_, to], after, crowns| {
+            if crowns != crowning {
+                return;
+            }
+            let (_, first_lane) = self.index.locate_men(after.men);
+            if self.lanes.contains(&first_lane) {
+                listed.moves.push((to, after.men, self.rows_before(first_lane)));
+            }
+        });
+        if self.has_king_moves {
+            listed.first_row = self.index.locate_men(men).1.wrapping_sub(self.lanes.start);
+        }
+    }
+
     /// Calls `visit`, which must be `#[inline(always)]`, with each move of the row `lane` that leads into the successor.
     #[inline(always)]
-    pub fn each_move(&self, lane: usize, mut visit: impl FnMut(RowMove)) {
+    pub fn each_move(&self, lane: usize, men_moves: &mut MenMoves, mut visit: impl FnMut(RowMove)) {
         let placement = self.axes.own.placements[lane];
+        if placement.pieces().is_empty() {
+            return;
+        }
         let rules = self.axes.cutter.variant.rules();
         let is_free = |to: &&Square| !placement.pieces().contains(**to);
-        let crowns = self.index.army() != self.axes.own.index.army();
-        for from in placement.men {
-            for &way in Direction::forward(Color::White) {
-                let Some(&to) = rules.board.ray(from, way).first().filter(is_free) else { continue };
-                if (rules.board.row(to) == 0) != crowns {
-                    continue;
-                }
-                let rest = placement.without(from);
-                let after = if crowns { rest.with_king(to) } else { rest.with_man(to) };
-                let (_, first_lane) = self.index.locate_men(after.men);
-                if !self.lanes.contains(&first_lane) {
-                    continue;
-                }
-                let row = match self.crownings {
-                    Some(crownings) => crownings.rows(self.lanes.start..first_lane) + crownings.rank(after),
-                    None => first_lane - self.lanes.start + ArmyIndex::king_rank(after),
-                };
-                visit(RowMove { row: row as usize, after, to, starts_ray: true });
-            }
+        if men_moves.men != Some(placement.men) {
+            self.list_men_moves(placement.men, men_moves);
+        }
+        for &(to, men, first_row) in men_moves.moves.iter().filter(|(to, ..)| !placement.kings.contains(*to))
+        {
+            let crowns = rules.board.top_row().contains(to);
+            let after =
+                Placement { men, kings: if crowns { placement.kings.with(to) } else { placement.kings } };
+            let rank = match self.crownings {
+                Some(crownings) => crownings.rank(after),
+                None => ArmyIndex::king_rank(after),
+            };
+            visit(RowMove { row: (first_row + rank) as usize, after, to, starts_ray: true });
         }
         if !self.has_king_moves || placement.kings.is_empty() {
             return;
         }
-        let first_row = self.index.locate_men(placement.men).1 - self.lanes.start;
+        let first_row = men_moves.first_row;
         let reach = if rules.flying_kings { usize::MAX } else { 1 };
         let run = self.axes.own.run(lane);
         for from in run.free_among(placement.kings) {
