@@ -28,6 +28,17 @@ fn destination(path: &Path) -> PathBuf {
 
 /// Writes `bytes` to the disk under a temporary name beside `path`, or beside what it links to. The file goes if it is dropped.
 pub(crate) fn write_partial(path: &Path, bytes: &[u8]) -> Result<NamedTempFile, BuildError> {
+    synced(write_unsynced(path, bytes)?, path)
+}
+
+/// A partial `file` for `path`, once it is on the disk.
+pub(super) fn synced(file: NamedTempFile, path: &Path) -> Result<NamedTempFile, BuildError> {
+    file.as_file().sync_data().map_err(BuildError::writing(path))?;
+    Ok(file)
+}
+
+/// As [`write_partial`], without waiting for the disk.
+pub(super) fn write_unsynced(path: &Path, bytes: &[u8]) -> Result<NamedTempFile, BuildError> {
     let write = || {
         // Opening it ourselves gives it the usual permissions, not those of a secret.
         let create = |path: &Path| File::create_new(path);
@@ -38,7 +49,6 @@ pub(crate) fn write_partial(path: &Path, bytes: &[u8]) -> Result<NamedTempFile, 
             .suffix(PARTIAL_SUFFIX)
             .make_in(directory, create)?;
         file.as_file_mut().write_all(bytes)?;
-        file.as_file().sync_data()?;
         Ok(file)
     };
     write().map_err(BuildError::writing(path))

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use tempfile::NamedTempFile;
+
 use super::cost::Model;
 use super::digests::Digests;
 use super::make::make;
@@ -47,14 +49,20 @@ pub(super) struct Building<'a> {
 
 impl Work for Building<'_> {
     type Made = Vec<u8>;
+    type Written = NamedTempFile;
     const REPLACES: bool = false;
 
     fn make(&self, job: &Job) -> Result<Vec<u8>, BuildError> {
         Ok(make(self.sections, job.task, self.digests.as_ref())?)
     }
 
-    fn publish(&self, task: Task, bytes: Vec<u8>) -> Result<(), BuildError> {
+    fn write(&self, task: Task, bytes: Vec<u8>) -> Result<NamedTempFile, BuildError> {
         self.bytes_written.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        files::write_atomically(&self.sections.directory.file(task.unit, task.metric), &bytes)
+        files::write_unsynced(&self.sections.directory.file(task.unit, task.metric), &bytes)
+    }
+
+    fn publish(&self, task: Task, file: NamedTempFile) -> Result<(), BuildError> {
+        let path = &self.sections.directory.file(task.unit, task.metric);
+        files::publish(files::synced(file, path)?, path)
     }
 }

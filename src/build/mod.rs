@@ -13,6 +13,7 @@ pub(crate) mod lists;
 mod machine;
 mod make;
 mod plan;
+mod queue;
 mod rates;
 mod repack;
 mod running;

@@ -2,17 +2,16 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::ops::ControlFlow;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Mutex, PoisonError, mpsc};
-use std::thread;
+use std::panic;
 use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
 
 use super::cost::Footprint;
+use super::queue::{Ending, News, Queue};
 use super::{BuildError, Task};
 use crate::matrix::{Recycling, trim_heap};
-use crate::sections::{Read, Sections};
+use crate::sections::{Read, Sections, Writing};
 
 /// How often progress is reported while no job finishes.
 const TICK: Duration = Duration::from_millis(100);
@@ -47,14 +46,15 @@ pub(super) struct Job {
     pub footprint: Footprint,
     /// Its share of the time.
     pub work: u64,
-    /// The earlier jobs that must be finished first. A replacement need not have its name by then.
+    /// The earlier jobs that must be made first. Their files need not have their names by then.
     pub needs: Vec<usize>,
 }
 
 /// What jobs do.
 pub(super) trait Work: Sync {
+    type Made;
     /// A file that does not have its name yet.
-    type Made: Send;
+    type Written: Send;
     /// Whether files replace others. They then get their names only while no job runs, since Windows does not let a
     /// mapped file go.
     const REPLACES: bool;
@@ -62,38 +62,23 @@ pub(super) trait Work: Sync {
     /// Runs on the pool.
     fn make(&self, job: &Job) -> Result<Self::Made, BuildError>;
 
+    /// Runs next on the same thread, while the jobs that need this one may start on others.
+    fn write(&self, task: Task, made: Self::Made) -> Result<Self::Written, BuildError>;
+
     /// Runs on the caller's thread, so that no thread of the pool waits for the disk.
-    fn publish(&self, task: Task, made: Self::Made) -> Result<(), BuildError>;
+    fn publish(&self, task: Task, written: Self::Written) -> Result<(), BuildError>;
 }
 
-/// What a job made, or its error, or its panic.
-type Ending<W> = thread::Result<Result<<W as Work>::Made, BuildError>>;
-
-/// The jobs that are admitted and wait for a thread, by their place.
-struct Queue<'a, W: Work> {
-    work: &'a W,
-    jobs: &'a [Job],
-    waiting: Mutex<VecDeque<usize>>,
-    endings: mpsc::Sender<(usize, Ending<W>)>,
+/// A job that is made.
+struct Unpublished<'a, W: Work> {
+    place: usize,
+    written: Option<Result<W::Written, BuildError>>,
+    /// A replacement has none, since the old file is still read.
+    _writing: Option<Writing<'a>>,
 }
 
-impl<W: Work> Queue<'_, W> {
-    fn push(&self, place: usize) {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner).push_back(place);
-    }
-
-    fn pop(&self) -> Option<usize> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
-    }
-
-    /// Runs jobs while any wait. Left to itself, rayon has a free thread help with another's job first. That one then
-    /// starts the next job while it waits for the help, and its own stands still until the next has ended.
-    fn drain(&self) {
-        while let Some(place) = self.pop() {
-            let made = panic::catch_unwind(AssertUnwindSafe(|| self.work.make(&self.jobs[place])));
-            drop(self.endings.send((place, made)));
-        }
-    }
+fn resumed<T>(ending: Ending<T>) -> Result<T, BuildError> {
+    ending.unwrap_or_else(|payload| panic::resume_unwind(payload))
 }
 
 /// Some jobs, and which of them are ready.
@@ -105,6 +90,8 @@ pub(super) struct Schedule<'a> {
     dependants: Vec<Vec<usize>>,
     ready: BTreeSet<usize>,
     running: BTreeSet<usize>,
+    /// Those that were made, but whose files got no name.
+    lost: BTreeSet<usize>,
     /// What the jobs and the cache share.
     memory: u128,
     /// What the lists of all threads may leave on the heap.
@@ -126,6 +113,7 @@ impl<'a> Schedule<'a> {
             dependants,
             ready: (0..jobs.len()).filter(|&place| jobs[place].needs.is_empty()).collect(),
             running: BTreeSet::new(),
+            lost: BTreeSet::new(),
             memory,
             list_bytes: 0,
             recycling: Recycling::within(0),
@@ -148,18 +136,19 @@ impl<'a> Schedule<'a> {
             work: self.jobs.iter().map(|job| job.work).sum(),
         };
         let threads = pool.current_num_threads();
-        // With one job to spare, a thread that finishes need not wait while this one writes a file.
+        // With one job to spare, a thread that finishes need not wait while this one waits for the disk.
         let most_jobs = threads + usize::from(threads > 1);
         let lists = self.jobs.iter().map(|job| job.footprint.lists).max().unwrap_or(0);
         self.list_bytes = lists * threads as u128;
-        let (endings, receiver) = mpsc::channel();
-        let queue = Queue { work, jobs: self.jobs, waiting: Mutex::default(), endings };
-        let mut unpublished: Vec<(usize, W::Made)> = Vec::new();
+        let (queue, receiver) = Queue::new(work, self.jobs);
         let mut last_batch = Instant::now();
         let mut failure = None;
         pool.in_place_scope(|scope| {
+            // A panic must drop these before the scope waits for its jobs, which may be waiting for them.
+            let mut unpublished: VecDeque<Unpublished<W>> = VecDeque::new();
             loop {
-                let is_due = unpublished.len() >= BATCH_FILES || last_batch.elapsed() > BATCH_TIME;
+                let is_due =
+                    W::REPLACES && (unpublished.len() >= BATCH_FILES || last_batch.elapsed() > BATCH_TIME);
                 while failure.is_none()
                     && (unpublished.is_empty() || !is_due)
                     && let Some(place) = self.admit(most_jobs)
@@ -168,13 +157,12 @@ impl<'a> Schedule<'a> {
                     queue.push(place);
                     scope.spawn(|_| queue.drain());
                 }
-                if !unpublished.is_empty() && (self.running.is_empty() || !W::REPLACES) {
-                    for (place, made) in unpublished.drain(..) {
-                        match work.publish(self.jobs[place].task, made) {
-                            Ok(()) if W::REPLACES => {}
-                            Ok(()) => self.finish(place, &mut progress),
-                            Err(error) => drop(failure.get_or_insert(error)),
-                        }
+                let is_written = |job: &Unpublished<W>| job.written.is_some();
+                if unpublished.front().is_some_and(is_written) && (self.running.is_empty() || !W::REPLACES) {
+                    while unpublished.front().is_some_and(is_written)
+                        && let Some(job) = unpublished.pop_front()
+                    {
+                        failure = failure.take().or(self.publish(work, job, &mut progress).err());
                     }
                     last_batch = Instant::now();
                     continue;
@@ -182,24 +170,42 @@ impl<'a> Schedule<'a> {
                 if report(&progress).is_break() && progress.files_done < progress.files {
                     failure.get_or_insert(BuildError::Stopped);
                 }
-                if self.running.is_empty() {
+                if self.running.is_empty() && unpublished.is_empty() {
                     break;
                 }
-                let Ok((place, made)) = receiver.recv_timeout(TICK) else { continue };
-                self.running.remove(&place);
-                self.sections.cache.release(place, &self.jobs[place].reads);
-                match made.unwrap_or_else(|payload| panic::resume_unwind(payload)) {
-                    Ok(made) => {
-                        unpublished.push((place, made));
-                        if W::REPLACES {
-                            self.finish(place, &mut progress);
-                        }
-                    }
-                    Err(error) => drop(failure.get_or_insert(error)),
+                if let Ok(news) = receiver.recv_timeout(TICK) {
+                    failure = failure.take().or(self.hear(news, &mut unpublished, &mut progress).err());
                 }
             }
         });
         failure.map_or(Ok(()), Err)
+    }
+
+    fn hear<W: Work>(
+        &mut self,
+        news: News<W>,
+        unpublished: &mut VecDeque<Unpublished<'a, W>>,
+        progress: &mut Progress,
+    ) -> Result<(), BuildError> {
+        match news {
+            News::Made(place, ending) => {
+                self.running.remove(&place);
+                self.sections.cache.release(place, &self.jobs[place].reads);
+                resumed(ending)?;
+                let Task { unit, metric } = self.jobs[place].task;
+                let writing = (!W::REPLACES).then(|| self.sections.unwritten.add((unit, metric)));
+                unpublished.push_back(Unpublished { place, written: None, _writing: writing });
+                self.meet_needs(place);
+                if W::REPLACES {
+                    self.count(place, progress);
+                }
+            }
+            News::Written(place, ending) => {
+                let job = unpublished.iter_mut().find(|job| job.place == place).expect("it was made");
+                job.written = Some(resumed(ending));
+            }
+        }
+        Ok(())
     }
 
     /// Starts the earliest ready job, if there is a thread and memory for it. The cache gets the rest of the memory.
@@ -223,9 +229,33 @@ impl<'a> Schedule<'a> {
         Some(place)
     }
 
-    fn finish(&mut self, place: usize, progress: &mut Progress) {
+    /// Gives the file of a `job` its name, unless one that it needs has failed to get its own.
+    fn publish<W: Work>(
+        &mut self,
+        work: &W,
+        job: Unpublished<W>,
+        progress: &mut Progress,
+    ) -> Result<(), BuildError> {
+        let Job { task, needs, .. } = &self.jobs[job.place];
+        self.lost.insert(job.place);
+        if needs.iter().any(|need| self.lost.contains(need)) {
+            return Ok(());
+        }
+        work.publish(*task, job.written.expect("it is written")?)?;
+        self.lost.remove(&job.place);
+        if !W::REPLACES {
+            self.count(job.place, progress);
+        }
+        Ok(())
+    }
+
+    fn count(&self, place: usize, progress: &mut Progress) {
         progress.files_done += usize::from(!self.jobs[place].only_weighs);
         progress.work_done += self.jobs[place].work;
+    }
+
+    /// Notes that the job at `place` is made.
+    fn meet_needs(&mut self, place: usize) {
         for &dependant in &self.dependants[place] {
             self.unmet_needs[dependant] -= 1;
             if self.unmet_needs[dependant] == 0 {

@@ -16,6 +16,7 @@ mod restore;
 mod results;
 mod saved;
 mod scratch;
+mod unwritten;
 
 pub(crate) use cache::SectionCache;
 pub use cache::Traffic;
@@ -25,3 +26,4 @@ pub(crate) use leaves::Leaves;
 pub(crate) use reader::Sections;
 pub use scratch::SharedScratch;
 pub(crate) use scratch::{Scratch, has_appeared};
+pub(crate) use unwritten::Writing;

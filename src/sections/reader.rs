@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 
 use super::cache::SectionCache;
+use super::unwritten::Unwritten;
 use super::{Form, held_bytes};
 use crate::index::{Cutter, Section};
 use crate::matrix::Kernel;
@@ -18,6 +19,7 @@ pub(crate) struct Sections {
     pub kernel: Kernel,
     pub intake: Intake,
     pub cache: SectionCache,
+    pub unwritten: Unwritten,
     /// Those that are being made.
     units: AtomicUsize,
 }
@@ -29,6 +31,7 @@ impl Sections {
             kernel,
             intake: Intake::AMPLE,
             cache: SectionCache::default(),
+            unwritten: Unwritten::default(),
             units: AtomicUsize::new(0),
         }
     }
@@ -49,6 +52,7 @@ impl Sections {
 
     /// The file that holds `section`.
     pub fn open(&self, section: Section, metric: Metric) -> Result<UnitFile, TableError> {
+        self.unwritten.wait_for((section.unit(), metric));
         UnitFile::open(&self.directory, section.unit(), metric)
     }
 

@@ -102,6 +102,7 @@ impl<'a> Repacking<'a> {
 impl Work for Repacking<'_> {
     /// `None` if the old file is to stay.
     type Made = Option<NamedTempFile>;
+    type Written = Self::Made;
     const REPLACES: bool = true;
 
     fn make(&self, &Job { task, only_weighs, .. }: &Job) -> Result<Self::Made, BuildError> {
@@ -113,6 +114,11 @@ impl Work for Repacking<'_> {
             }
             Layout::Compact => compact::convert(self.sections, task, &self.sides),
         }
+    }
+
+    /// It is written already, since it has been read back.
+    fn write(&self, _: Task, made: Self::Made) -> Result<Self::Written, BuildError> {
+        Ok(made)
     }
 
     fn publish(&self, task: Task, made: Self::Made) -> Result<(), BuildError> {
