@@ -103,8 +103,10 @@ fn patches_of_runs<S: Simd>(
             for (number, pair) in patches.iter().enumerate() {
                 by_rows[number % 64].0[number / 64 % 8] = pair[bit];
             }
-            *by_columns = *by_rows;
-            simd.transpose_band(by_columns);
+            if is_turned[8 * eight..][..patches.len() / 64].contains(&true) {
+                *by_columns = *by_rows;
+                simd.transpose_band(by_columns);
+            }
             for (lane, patch) in (8 * eight..).take(patches.len() / 64).enumerate() {
                 let band = if is_turned[patch] { &*by_columns } else { &*by_rows };
                 let words = plane[first_word(patch, width)..].iter_mut().step_by(width);

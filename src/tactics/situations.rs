@@ -31,7 +31,7 @@ impl Tactics {
     /// Works out the `wanted` cells of the mover's `pieces` against a strip of `foe`.
     #[inline]
     pub fn survey(&mut self, cpu: Cpu, pieces: &[u8], foe: &Lanes, strip: usize, wanted: &Plane) {
-        let quiet = cpu.run(
+        let quiet = cpu.run_widest(
             #[inline(always)]
             || Row::new(pieces, foe, strip).quiet(),
         );
@@ -45,10 +45,10 @@ impl Tactics {
         if is_empty(quiet) {
             return;
         }
-        cpu.run(
+        let mut planes = [Plane::default(); 8];
+        cpu.run_widest(
             #[inline(always)]
             || {
-                let mut planes = [Plane::default(); 8];
                 if self.has_shots {
                     let bits = shots::situations(cpu, foe.variant, pieces, &foe.strips()[strip], quiet);
                     planes[..shots::SITUATION_BITS].copy_from_slice(&bits);
@@ -56,8 +56,12 @@ impl Tactics {
                     let bits = Row::new(pieces, foe, strip).situations();
                     planes[..SITUATION_BITS].copy_from_slice(&bits);
                 }
-                self.situations = as_bytes(planes);
             },
+        );
+        // For AVX-512 the compiler makes this five times as slow.
+        cpu.run(
+            #[inline(always)]
+            || self.situations = as_bytes(planes),
         );
     }
 

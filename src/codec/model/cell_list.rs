@@ -53,15 +53,17 @@ impl CellList {
         room.expect("each word has room for all its cells")
     }
 
-    /// Becomes `other`, without copying what means nothing.
+    /// A copy without the packets that mean nothing.
     #[cfg(feature = "build")]
-    pub fn copy_from(&mut self, other: &Self) {
-        let used = other.count.next_multiple_of(64);
-        self.count = other.count;
-        other.cells[..used].clone_into(&mut self.cells);
-        other.weights[..used].clone_into(&mut self.weights);
-        self.marks.clone_from(&other.marks);
-        self.words.clone_from(&other.words);
+    pub fn trimmed(&self) -> Self {
+        let used = self.count.next_multiple_of(64);
+        Self {
+            count: self.count,
+            cells: self.cells[..used].to_vec(),
+            weights: self.weights[..used].to_vec(),
+            marks: self.marks.clone(),
+            words: self.words.clone(),
+        }
     }
 
     /// Takes its marks from those that `of_word` gives for each word of the block.

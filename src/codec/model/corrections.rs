@@ -12,7 +12,7 @@ use bytemuck::Zeroable;
 
 use super::cell_list::{Cell, CellList};
 use super::logistic::logistic;
-use super::range::{self, Coder, mask};
+use super::range::{self, Coder, Symbol, mask};
 use super::sums::{Logits, NUMBERS, Scale};
 use super::tuning::{REMEMBERED_COLUMNS, Tuning};
 use crate::tactics::lanes::Lanes;
@@ -129,14 +129,20 @@ impl<'a, const N: usize> Corrections<'a, N> {
         for step in 0..steps.min(64) {
             coder.widen();
             self.predict(shape, step);
-            for stream in 0..N {
-                self.code_cell(stream, 1 << step, coder);
-            }
-            if N > 1 {
+            if N == 1 {
+                // A lone stream can branch, and most cells of most sections teach nothing.
+                match self.code_cell(0, 1 << step, coder) {
+                    [0, 0] if self.is_sure(0) => continue,
+                    [0, 0] => self.find_lessons(0, [0, 0], !0),
+                    symbol => self.find_lessons(0, symbol, !0),
+                }
+            } else {
+                for stream in 0..N {
+                    let symbol = self.code_cell(stream, 1 << step, coder);
+                    self.find_lessons(stream, symbol, symbol[0] | symbol[1] | mask(!self.is_sure(stream)));
+                }
                 // Or else the compiler takes the vectors apart in registers, which is slower than by way of memory.
                 black_box(&mut self.errors);
-            } else if self.errors[0] == 0 {
-                continue;
             }
             self.teach(shape, step);
         }
@@ -163,20 +169,35 @@ impl<'a, const N: usize> Corrections<'a, N> {
         }
     }
 
-    /// Codes the cell at `bit` of the packet of a `stream`, and works out its lessons.
+    /// The [`Corrections::chances`] of a `stream`. Knowing that they are small lets the compiler use quicker products.
     #[inline(always)]
-    fn code_cell(&mut self, stream: usize, bit: u64, coder: &mut impl Coder) {
-        // Knowing that they are small lets the compiler use quicker products.
-        let first = self.chances[0][stream] % CERTAIN;
-        let second = self.chances[1][stream] % CERTAIN;
-        let second_odds = 1 + (((CERTAIN - 2).wrapping_sub(first) % CERTAIN * second) >> 16);
-        let is_used = mask(self.used[stream] & bit != 0);
-        let known = [mask(self.marks[0][stream] & bit != 0), mask(self.marks[1][stream] & bit != 0)];
-        let [is_first, is_second] = coder.code(stream, known, [first & is_used, second_odds & is_used]);
-        self.marks[0][stream] |= is_first & bit;
-        self.marks[1][stream] |= is_second & bit;
+    fn chances_of(&self, stream: usize) -> [u64; 2] {
+        [self.chances[0][stream] % CERTAIN, self.chances[1][stream] % CERTAIN]
+    }
 
-        let teaches = is_first | is_second | mask(first + second >= SURE);
+    #[inline(always)]
+    fn is_sure(&self, stream: usize) -> bool {
+        let [first, second] = self.chances_of(stream);
+        first + second < SURE
+    }
+
+    /// Codes the cell at `bit` of the packet of a `stream`.
+    #[inline(always)]
+    fn code_cell(&mut self, stream: usize, bit: u64, coder: &mut impl Coder) -> Symbol {
+        let [first, second] = self.chances_of(stream);
+        let second = 1 + (((CERTAIN - 2).wrapping_sub(first) % CERTAIN * second) >> 16);
+        let is_used = mask(N == 1 || self.used[stream] & bit != 0);
+        let known = [mask(self.marks[0][stream] & bit != 0), mask(self.marks[1][stream] & bit != 0)];
+        let symbol = coder.code(stream, known, [first & is_used, second & is_used]);
+        self.marks[0][stream] |= symbol[0] & bit;
+        self.marks[1][stream] |= symbol[1] & bit;
+        symbol
+    }
+
+    /// Works out what the current cell of a `stream` teaches by having this symbol, if the mask says that it `teaches`.
+    #[inline(always)]
+    fn find_lessons(&mut self, stream: usize, [is_first, is_second]: Symbol, teaches: u64) {
+        let [first, second] = self.chances_of(stream);
         // The second logit counts only if the symbol is not the first.
         let predicted = first | second << 32 & !is_first;
         let errors = predicted.wrapping_sub(CERTAIN & is_first | CERTAIN << 32 & is_second) & teaches;

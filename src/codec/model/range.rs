@@ -1,7 +1,7 @@
 //! A range coder for three symbols, with probabilities in 16 bits.
 //!
-//! It codes `N` streams *abreast*. Nothing that it does for one symbol branches, so a loop over the streams compiles to
-//! vector instructions.
+//! It codes `N` streams *abreast*. Unless there is only one, coding a symbol takes no branch, so a loop over the streams
+//! compiles to vector instructions.
 
 #[cfg(feature = "build")]
 use crate::codec::carry::carry;
@@ -119,6 +119,10 @@ impl<const N: usize> Coder for Decoder<'_, N> {
     #[inline(always)]
     fn code(&mut self, stream: usize, _: Symbol, odds: Odds) -> Symbol {
         let widths = Widths::new(self.ranges[stream], odds);
+        if N == 1 && self.offsets[0] < widths.common {
+            self.ranges[0] = widths.common;
+            return [0, 0];
+        }
         let is_rare = mask(self.offsets[stream] >= widths.common);
         let is_first = mask(self.offsets[stream] >= widths.common + widths.second);
         let symbol = [is_first, is_rare & !is_first];

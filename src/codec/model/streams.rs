@@ -38,7 +38,7 @@ impl Streams<'_> {
         self,
         coder: &mut C,
         mut start: impl FnMut(&mut C, usize, &mut CellList) -> Option<usize>,
-        mut finish: impl FnMut(&mut C, usize, &CellList, usize),
+        mut finish: impl FnMut(&mut C, usize, &mut CellList, usize),
     ) {
         SCRATCH.with_borrow_mut(|(tables, lists)| {
             tables.resize_with(tables.len().max(N), Tables::zeroed);

@@ -60,11 +60,11 @@ pub(super) fn fit(symbols: &Symbols, shape: Shape, Effort { samples, steps, has_
             prune(&mut trainer.cells[shape.len()..], share(seen));
         }
         let rate = RATE * (2.02 - 2.0 * progress).min(1.0);
-        symbols.cpu.run(
+        symbols.cpu.run_widest(
             #[inline(always)]
             || samples::draw(symbols, shape, &mut trainer.random, &mut batch),
         );
-        stepped += symbols.cpu.run(
+        stepped += symbols.cpu.run_widest(
             #[inline(always)]
             || trainer.learn(&batch, terms.each_mut(), rate),
         );

@@ -1,5 +1,7 @@
 //! Choosing how fast a section's blocks learn, by trying rates on a sample of them.
 
+use std::cell::Cell;
+
 use rayon::prelude::*;
 
 use super::cell_list::CellList;
@@ -62,9 +64,7 @@ impl<'a> Trial<'a> {
         let chosen: Vec<usize> = with_bytes.take((cells >> block_bits).max(1) as usize).collect();
         let list = |scratch: &mut CellList, block: usize| {
             predictor.with_walk(|walk| symbols.list(walk, block_bits, block, scratch));
-            let mut list = CellList::default();
-            list.copy_from(scratch);
-            list
+            scratch.trimmed()
         };
         let mut blocks: Vec<CellList> = chosen.into_par_iter().map_init(CellList::default, list).collect();
         // Blocks of one length keep all streams busy to the end.
@@ -72,22 +72,28 @@ impl<'a> Trial<'a> {
         Self { predictor, blocks }
     }
 
-    fn bits(&self, tuning: Tuning) -> u64 {
-        let bits = |blocks: &[CellList]| {
+    fn bits(&mut self, tuning: Tuning) -> u64 {
+        let streams = self.predictor.streams(tuning);
+        let bits = |blocks: &mut [CellList]| {
             let mut meter = Meter { ranges: [u64::MAX; STREAMS], bits: [0; STREAMS] };
             let mut waiting = (0..blocks.len()).rev();
-            self.predictor.streams(tuning).code::<STREAMS, _>(
+            // A stream borrows its block by trading lists.
+            let blocks = Cell::from_mut(blocks).as_slice_of_cells();
+            streams.code::<STREAMS, _>(
                 &mut meter,
-                |_, _, list| waiting.next().inspect(|&block| list.copy_from(&blocks[block])),
-                |meter, stream, _, _| meter.finish(stream),
+                |_, _, list| waiting.next().inspect(|&block| blocks[block].swap(Cell::from_mut(list))),
+                |meter, stream, list, block| {
+                    blocks[block].swap(Cell::from_mut(list));
+                    meter.finish(stream);
+                },
             );
             meter.bits.iter().sum::<u64>()
         };
-        self.blocks.par_chunks(BLOCKS_AT_ONCE).map(bits).sum()
+        self.blocks.par_chunks_mut(BLOCKS_AT_ONCE).map(bits).sum()
     }
 
     /// Changes one number at a time while that helps. Weights of 1 were fitted as `step` bits.
-    pub fn best_tuning(&self, step: f32) -> Tuning {
+    pub fn best_tuning(mut self, step: f32) -> Tuning {
         let mut best = Tuning {
             // Corrections explain some of what the weights could not, which makes the weights' own say firmer.
             step: (step * 1.3 * 4096.0) as u16,
