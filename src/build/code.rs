@@ -12,8 +12,8 @@ use crate::solver::ply::Escapes;
 use crate::solver::{Axes, Axis, Counts, Gains, Planes, gains};
 use crate::store::{Metric, NewSection, Summary, TableError, Tally};
 
-/// A section keeps its threats unless a million cells would then take this many bytes for each move that a position has.
-/// Each move is tried for an escape, in the build and in a probe, and sparse sections have little to save by that.
+/// Where it has the choice, a section keeps its threats unless a million cells would then take this many bytes for each
+/// move that a position has. Each move is tried for an escape, in the build and in a probe.
 const LEAST_BYTES_TO_A_MOVE: u64 = 300;
 
 /// Codes the results of the `quiet` cells in `metric`. It asks for the `escapes` if it leaves out the threats.
@@ -31,7 +31,9 @@ pub(super) fn results<S: Simd>(
     }
     // One ply does not give the results under a move limit.
     let may_leave_out = metric == Metric::Wld && axes.cutter.may_leave_out_threats(balance);
-    Ok(if may_leave_out && repays_a_ply(simd, axes, planes, quiet) {
+    let is_worth_it =
+        || axes.cutter.always_leaves_out_threats(balance) || repays_a_ply(simd, axes, planes, quiet);
+    Ok(if may_leave_out && is_worth_it() {
         let escapes = escapes()?;
         let not_won = &planes.not_won.transposed(simd);
         let [exact, capped] = &escapes.needed(quiet, not_won);

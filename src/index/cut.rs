@@ -121,10 +121,22 @@ impl Cutter {
     /// Oversize balances are a small share of their sets, and a search of one ply cannot be made band by band.
     #[cfg(feature = "build")]
     pub fn may_leave_out_threats(self, balance: Balance) -> bool {
+        balance.armies()[1].pieces() > 1
+            && self.take_gigabytes(balance.pieces())
+            && !self.is_oversize(balance)
+    }
+
+    /// Whether the sections of such a `balance` do so however little they save, since it has more than the least pieces.
+    #[cfg(feature = "build")]
+    pub fn always_leaves_out_threats(self, balance: Balance) -> bool {
+        self.take_gigabytes(balance.pieces() - 1)
+    }
+
+    #[cfg(feature = "build")]
+    fn take_gigabytes(self, pieces: usize) -> bool {
         let rules = self.variant.rules();
-        let placements = (rules.board.squares() as u128).pow(balance.pieces() as u32);
         let least_bits = self.section_bits + if rules.flying_kings { 5 } else { 8 };
-        balance.armies()[1].pieces() > 1 && placements >= 1 << least_bits && !self.is_oversize(balance)
+        (rules.board.squares() as u128).pow(pieces as u32) >= 1 << least_bits
     }
 
     /// The cells of the largest tile of `balance`.

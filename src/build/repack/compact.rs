@@ -98,7 +98,10 @@ pub(super) fn convert(
         return Ok(None);
     }
     let new = Replacement::write(&sections.directory, task, &made)?;
-    for (stored, original) in new.file.results.iter().zip(originals) {
+    let mut pairs: Vec<_> = new.file.results.iter().zip(originals).collect();
+    // A side that is left out takes more memory to check, so the other goes first.
+    pairs.sort_by_key(|(stored, _)| is_left_out(stored));
+    for (stored, original) in pairs {
         let axes = original.axes;
         // Moves within the unit read the old file, whose stored cells are compared too.
         let codes = if is_left_out(stored) {
