@@ -137,8 +137,9 @@ impl BitMatrix {
     /// The transpose. The number of rows must be a multiple of 64.
     pub fn transposed<S: Simd>(&self, simd: S) -> Self {
         let mut turned = Self::stale(self.width * 64, self.rows / 64);
-        turned.words_mut().par_chunks_mut(8 * self.rows).enumerate().for_each(|(strip, out)| {
-            self.transpose_into(simd, strip * 8..self.width.min(strip * 8 + 8), out);
+        let words = 8 * (PARALLEL_WORDS / 8).div_ceil(8 * self.rows);
+        turned.words_mut().par_chunks_mut(words * self.rows).enumerate().for_each(|(share, out)| {
+            self.transpose_into(simd, share * words..self.width.min((share + 1) * words), out);
         });
         turned
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::game::{Board, Kind, Square};
 use crate::index::ArmyIndex;
-use crate::matrix::{BitMatrix, ones};
+use crate::matrix::{BitMatrix, count_ones, ones};
 use crate::solver::axis::Axis;
 
 /// The columns of one army, as removals need them.
@@ -65,15 +65,16 @@ impl Removals {
         let first =
             (left.index.lane(placement.without(board.turn_square(square))) - left.first_lane) as usize;
         let empty = left.empty.row(square.index());
-        let mut columns = Vec::new();
+        let held = count_ones(holding);
+        let mut columns = Vec::with_capacity(held + held / 4);
         let mut before = Vec::with_capacity(holding.len() + 1);
-        for (word, &lanes) in holding.iter().enumerate() {
+        for (word, &(mut lanes)) in holding.iter().enumerate() {
             before.push(columns.len() as u32);
-            for bit in ones(lanes) {
-                while empty[(first + columns.len()) / 64] >> ((first + columns.len()) % 64) & 1 == 0 {
-                    columns.push((word * 64 + bit) as u32);
-                }
-                columns.push((word * 64 + bit) as u32);
+            while lanes != 0 {
+                let smaller = first + columns.len();
+                columns.push(64 * word as u32 + lanes.trailing_zeros());
+                // It drops its lowest lane unless that only stood in. A branch would often be mispredicted.
+                lanes &= lanes - (empty[smaller / 64] >> (smaller % 64) & 1);
             }
         }
         before.push(columns.len() as u32);

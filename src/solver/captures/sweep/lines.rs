@@ -46,6 +46,8 @@ pub(super) struct Turn {
 pub(super) struct Sequel {
     /// The squares that it can land on, each with the span that leads there.
     pub landings: Vec<(Square, Span)>,
+    /// The squares that it may jump next.
+    pub targets: SquareSet,
     /// By square: the place of the turn that jumps it. The first turn needs the whole board, and stands for none.
     places: [u8; 128],
     turns: Vec<Turn>,
@@ -81,6 +83,7 @@ impl Lines {
         for jump in jumps() {
             let sequels = KINDS.map(|kind| Sequel {
                 landings: lines.landings(jump, kind),
+                targets: SquareSet::EMPTY,
                 places: [0; 128],
                 turns: Vec::new(),
             });
@@ -94,6 +97,7 @@ impl Lines {
                     .zip(&turns)
                     .skip(1)
                     .for_each(|(place, turn)| sequel.places[turn.next.victim.index()] = place);
+                sequel.targets = turns[1..].iter().map(|turn| turn.next.victim).collect();
                 sequel.turns = turns;
             }
         }

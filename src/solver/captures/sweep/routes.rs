@@ -243,6 +243,9 @@ impl<'a> RouteLister<'a> {
 
         let jumper = if self.rules.crowning == Crowning::AtOnce && crowns { Kind::King } else { leg.jumper };
         let sequel = self.lines.after(jump, jumper);
+        if !sequel.targets.meets(column.pieces) {
+            return;
+        }
         let immune = if can_take(self.rules, jumper, Kind::King) { 0 } else { column.kings };
         let next = Leg { after: number, jumper, taken, sequence: sequence as u8, remainder, ..leg };
         let legs = &mut self.routes.legs;
