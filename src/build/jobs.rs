@@ -9,7 +9,7 @@ use super::cost::Model;
 use super::digests::Digests;
 use super::make::make;
 use super::rates::rates;
-use super::schedule::{Job, Work};
+use super::work::{Job, Work};
 use super::{BuildError, Task, files};
 use crate::sections::Sections;
 

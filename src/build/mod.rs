@@ -24,6 +24,7 @@ pub mod stages;
 mod task;
 #[cfg(test)]
 mod tests;
+mod work;
 
 pub use builder::Builder;
 pub use error::BuildError;

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 
 use super::BuildError;
-use super::schedule::{Job, Work};
+use super::work::{Job, Work};
 
 thread_local! {
     /// Whether a job of this thread's is under way. Rayon gives a thread other work while its job waits for help.

@@ -8,7 +8,7 @@ use tempfile::NamedTempFile;
 use super::sides::Sides;
 use super::{Layout, compact, fast};
 use crate::build::cost::{Footprint, Model};
-use crate::build::schedule::{Job, Work};
+use crate::build::work::{Job, Work};
 use crate::build::{BuildError, Task, files};
 use crate::codec::model::encode::training_bytes;
 use crate::index::{Balance, Cutter, Unit};

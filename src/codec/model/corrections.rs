@@ -38,7 +38,7 @@ pub(super) struct Tables {
     by_situation: [Logits; SITUATIONS],
     by_column: [Logits; REMEMBERED_COLUMNS],
     /// So that the same items of all streams do not crowd one set of the cache.
-    stagger: [u8; 576],
+    _stagger: [u8; 576],
 }
 
 /// Those of `N` streams. Each array is by stream.

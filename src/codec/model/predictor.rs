@@ -18,10 +18,11 @@ use crate::tactics::lanes::{Lanes, STRIP_WORDS, each_word, piece};
 
 thread_local! {
     /// It is too large to make afresh.
-    static BY_PAIR: RefCell<Box<[Sums; PAIRS]>> = RefCell::new(vec![0; PAIRS].try_into().expect("it has that length"));
+    static BY_PAIR: RefCell<Box<[Sums; PAIRS]>> =
+        RefCell::new(vec![0; PAIRS].try_into().expect("it has that length"));
 }
 
-/// Gives the odds of the cells of a section.
+/// What the odds of the cells of a section are worked out from.
 #[derive(Debug)]
 pub(crate) struct Predictor {
     rows: Arc<Lanes>,
@@ -94,7 +95,8 @@ pub(super) struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Sets `list` to the stored cells in these `words` of the section. They are `known` if there is a plane of them, with a strip to spare.
+    /// Sets `list` to the stored cells in these `words` of the section. Unless a padded plane of them is `known`, the
+    /// rules tell which they are.
     pub fn list(&mut self, words: Range<usize>, known: Option<&[u64]>, list: &mut CellList) {
         list.reset(words.len());
         self.predictor.cpu.run(
@@ -116,20 +118,15 @@ impl Walk<'_> {
             for word in of_row.clone() {
                 if word == of_row.start || word % STRIP_WORDS == 0 {
                     let first = word - word % STRIP_WORDS;
-                    let wanted = each_word(|at| {
-                        if of_row.contains(&(first + at)) { within(stored, first + at) } else { 0 }
-                    });
+                    let is_wanted = |at: usize| of_row.contains(&(first + at));
+                    let wanted = each_word(|at| if is_wanted(at) { within(stored, first + at) } else { 0 });
+                    let strip = word / STRIP_WORDS;
                     if let Some(known) = known {
                         let known = &known[row * width + first..][..STRIP_WORDS];
-                        tactics.survey_quiet(
-                            *cpu,
-                            pieces,
-                            columns,
-                            word / STRIP_WORDS,
-                            &each_word(|at| wanted[at] & known[at]),
-                        );
+                        let quiet = each_word(|at| wanted[at] & known[at]);
+                        tactics.survey_quiet(*cpu, pieces, columns, strip, &quiet);
                     } else {
-                        tactics.survey(*cpu, pieces, columns, word / STRIP_WORDS, &wanted);
+                        tactics.survey(*cpu, pieces, columns, strip, &wanted);
                     }
                 }
                 if tactics.quiet[word % STRIP_WORDS] == 0 {

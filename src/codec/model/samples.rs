@@ -11,9 +11,10 @@ use crate::tactics::{SEVERAL_THREATS, Tactics};
 
 /// Samples are drawn, and then shuffled, this many at a time.
 const BATCH: usize = 1 << 14;
+/// The cells of a word are listed this many at a time.
 const LISTED_AT_ONCE: usize = 8;
 
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Default)]
 #[repr(C, align(16))]
 pub(super) struct Sample {
     /// The mover's and then the foe's. The others mean nothing.
@@ -22,8 +23,7 @@ pub(super) struct Sample {
 }
 
 /// The event of a sample, and a few bits above it.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Traits(u32);
 
 impl Traits {
