@@ -37,7 +37,7 @@ impl Coded {
 
     /// What its shared bytes and its numbered blocks will take in a file, with their ends and checksums.
     pub fn stored_bytes(&self) -> u64 {
-        let checksums = self.blocks.iter().filter(|(payload, _)| !payload.is_empty()).count();
+        let checksums = self.blocks.with_payloads().count();
         (self.shared.len() + self.blocks.payloads().len() + 4 * (self.blocks.len() + checksums)) as u64
     }
 }
@@ -89,6 +89,11 @@ impl Blocks {
     /// The bytes of the payloads, without checksums.
     pub fn payloads(&self) -> &[u8] {
         &self.payloads
+    }
+
+    /// The blocks that have a payload, each after its number.
+    pub fn with_payloads(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        self.iter().map(|(payload, _)| payload).enumerate().filter(|(_, payload)| !payload.is_empty())
     }
 
     /// Each block's payload, or its one result.

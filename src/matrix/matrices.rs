@@ -5,12 +5,12 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::buffer::Words;
-use super::{Aligned, Chunk, Cpu, Simd, prefetch, transpose_square};
+use super::{Aligned, Chunk, Cpu, Simd, count_ones, prefetch, transpose_square};
 
 /// Words after the last row, so that a chunk can be loaded from anywhere in it.
 const SLACK: usize = 8;
 /// Plain passes over a matrix are shared out in stretches of this many words.
-const PARALLEL_WORDS: usize = 1 << 16;
+pub(crate) const PARALLEL_WORDS: usize = 1 << 16;
 
 /// Some rows of a matrix, and in them some words. Both ascend.
 #[derive(Clone, Copy, Debug)]
@@ -128,7 +128,7 @@ impl BitMatrix {
         let count = |words: &[u64]| {
             Cpu::detect().run(
                 #[inline(always)]
-                || words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>(),
+                || count_ones(words) as u64,
             )
         };
         self.words().par_chunks(PARALLEL_WORDS).map(count).sum()

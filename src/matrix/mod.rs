@@ -47,7 +47,7 @@ pub(crate) use {
     chunk::{Aligned, Chunk, with_width},
     kernel::{Choice, with_simd},
     lists::Lists,
-    matrices::{BitMatrix, Grid, Pick},
+    matrices::{BitMatrix, Grid, PARALLEL_WORDS, Pick},
     pages::{Recycling, trim_heap},
     prefetch::PREFETCH_LINES,
     simd::{Portable, Simd},

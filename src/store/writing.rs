@@ -81,17 +81,12 @@ fn end_of(coded: &Coded, start: usize) -> usize {
     if coded.coding == Coding::Spans {
         return extent(coded, start).end;
     }
-    start + coded.blocks.payloads().len() + CHECKSUM_BYTES * with_payloads(coded).count()
+    start + coded.blocks.payloads().len() + CHECKSUM_BYTES * coded.blocks.with_payloads().count()
 }
 
 fn extent(coded: &Coded, start: usize) -> Extent {
     let cells = coded.map.starts[coded.blocks.len()];
     Extent::new(start, cells, coded.block_bits, coded.blocks.len()).expect("it fits in memory")
-}
-
-/// The blocks that have a payload, each after its number.
-fn with_payloads(coded: &Coded) -> impl Iterator<Item = (usize, &[u8])> {
-    coded.blocks.iter().map(|(payload, _)| payload).enumerate().filter(|(_, payload)| !payload.is_empty())
 }
 
 fn push_entry(file: &mut Vec<u8>, NewSection { summary, coded }: &NewSection) {
@@ -138,7 +133,7 @@ fn push_numbered_index(file: &mut Vec<u8>, coded: &Coded) {
 
 fn write_numbered_blocks(mut out: &mut [u8], coded: &Coded, seal: Seal) {
     let mut blocks = Vec::new();
-    for (number, payload) in with_payloads(coded) {
+    for (number, payload) in coded.blocks.with_payloads() {
         let room = out.split_off_mut(..payload.len() + CHECKSUM_BYTES).expect("the file is made to fit");
         blocks.push((number, payload, room));
     }

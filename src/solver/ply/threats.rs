@@ -10,14 +10,11 @@ use rayon::prelude::*;
 use super::findings::{Findings, LinkMoves};
 use super::link::Link;
 use crate::index::Section;
-use crate::matrix::{BitMatrix, Simd};
+use crate::matrix::{BitMatrix, PARALLEL_WORDS, Simd};
 use crate::solver::blocked::{add_blocked_wins, blocked_side_wins};
 use crate::solver::needs::{self, Rows};
 use crate::solver::{Axes, MoveLists, Planes};
 use crate::store::TableError;
-
-/// Threads share out at least this many words of a plane at a time.
-const SHARE_WORDS: usize = 1 << 16;
 
 /// Sets of the threatened cells of a section.
 pub(crate) struct Escapes {
@@ -65,7 +62,7 @@ impl Escapes {
         let complete = |stored: &BitMatrix, better: BitMatrix| {
             let mut plane = better.transposed(simd);
             let words = (plane.words_mut(), stored.words(), settled.words());
-            let words = words.into_par_iter().with_min_len(SHARE_WORDS);
+            let words = words.into_par_iter().with_min_len(PARALLEL_WORDS);
             words.for_each(|(word, stored, settled)| *word = (stored | settled) & !*word);
             plane
         };
@@ -78,7 +75,7 @@ impl Escapes {
     pub fn needed(self, quiet: &BitMatrix, not_won: &BitMatrix) -> [BitMatrix; 2] {
         let Self { won: mut exact, held: mut capped, settled } = self;
         let words = (exact.words_mut(), capped.words_mut(), settled.words(), quiet.words(), not_won.words());
-        words.into_par_iter().with_min_len(SHARE_WORDS).for_each(
+        words.into_par_iter().with_min_len(PARALLEL_WORDS).for_each(
             |(exact, capped, settled, quiet, not_won)| {
                 let free = *exact | settled;
                 *capped &= not_won & !free;
