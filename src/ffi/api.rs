@@ -106,7 +106,10 @@ extern "C" fn crownhead_parse_fen(
 /// The crownhead_result of a position. It is right for every position, captures included.
 #[unsafe(no_mangle)]
 extern "C" fn crownhead_probe(tables: Option<&Tables>, position: Option<&CPosition>) -> c_int {
-    with_position(tables, position, |tables, position| Ok(result_code(tables.probe(position)?)))
+    status(|| {
+        let found = tables.zip(position).and_then(|(tables, position)| position.probe(tables));
+        Ok(found.map_or_else(|| probe_again(tables, position), result_code))
+    })
 }
 
 /// Sets results[i] to what crownhead_probe would give for positions[i], for count positions. That is quicker than so
@@ -188,6 +191,12 @@ extern "C" fn crownhead_best_move(
         best.write(CMove::new(position, &tables.best_move(&game)?.ok_or_else(no_move)?));
         Ok(OK)
     })
+}
+
+/// Meets again whatever went wrong in a probe, and cures or explains it.
+#[cold]
+fn probe_again(tables: Option<&Tables>, position: Option<&CPosition>) -> c_int {
+    with_position(tables, position, |tables, position| Ok(result_code(tables.probe(position)?)))
 }
 
 fn probe_batch(tables: &Tables, positions: &[CPosition], results: &mut [MaybeUninit<c_int>]) -> c_int {

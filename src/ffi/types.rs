@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 use super::fault::{Fault, Status};
 use crate::game::{Color, Outcome, Position, SquareSet, Variant};
 use crate::notation::Style;
-use crate::probe::{Evaluation, RankedMove};
+use crate::probe::{Evaluation, RankedMove, Tables};
 
 /// The distance of a draw, and any distance that is not built.
 pub const NO_DISTANCE: i32 = -1;
@@ -28,11 +28,9 @@ enum CColor {
 
 #[inline(always)]
 pub(super) fn result_code(result: Outcome) -> c_int {
-    match result {
-        Outcome::Win => CResult::Win as c_int,
-        Outcome::Loss => CResult::Loss as c_int,
-        Outcome::Draw => CResult::Draw as c_int,
-    }
+    // A `match` may become a jump, which would be guessed wrong.
+    static CODES: [c_int; 3] = [CResult::Loss as c_int, CResult::Draw as c_int, CResult::Win as c_int];
+    CODES[result as usize]
 }
 
 #[inline(always)]
@@ -41,6 +39,12 @@ fn color_code(color: Color) -> c_int {
         Color::Black => CColor::Black as c_int,
         Color::White => CColor::White as c_int,
     }
+}
+
+#[inline(always)]
+fn color_of(code: c_int) -> Option<Color> {
+    let color = select_unpredictable(code == color_code(Color::White), Color::White, Color::Black);
+    (code == color_code(color)).then_some(color)
 }
 
 /// The men and the kings, by colour, of these `white` and `black` pieces, of which some are `kings`.
@@ -52,18 +56,14 @@ fn by_kind([white, black, kings]: [SquareSet; 3]) -> [[SquareSet; 2]; 2] {
 /// The position of White's pieces, Black's and the kings. Taking it out of a `Result` would copy it, and stall the probe.
 #[inline(always)]
 pub(super) fn position_if_valid(variant: Variant, turn: c_int, sets: [SquareSet; 3]) -> Option<Position> {
-    let color = select_unpredictable(turn == color_code(Color::White), Color::White, Color::Black);
-    if turn != color_code(color) {
-        return None;
-    }
     let [men, kings] = by_kind(sets);
-    Position::if_valid(variant, color, men, kings)
+    Position::if_valid(variant, color_of(turn)?, men, kings)
 }
 
 /// Why [`position_if_valid`] gives none.
 #[cold]
 pub(super) fn position_fault(variant: Variant, turn: c_int, sets: [SquareSet; 3]) -> Fault {
-    if [Color::Black, Color::White].map(color_code).contains(&turn) {
+    if color_of(turn).is_some() {
         let [men, kings] = by_kind(sets);
         return Fault::new(Status::BadPosition, Position::first_fault(variant, men, kings));
     }
@@ -110,6 +110,12 @@ impl CPosition {
     #[inline(always)]
     pub fn if_valid(&self, variant: Variant) -> Option<Position> {
         if self.stray_kings().is_empty() { position_if_valid(variant, self.turn, self.sets()) } else { None }
+    }
+
+    /// Its result, unless anything goes wrong.
+    #[inline(always)]
+    pub fn probe(&self, tables: &Tables) -> Option<Outcome> {
+        tables.probe_sets(color_of(self.turn)?, self.sets())
     }
 
     /// Why it is not valid.

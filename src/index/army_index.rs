@@ -11,8 +11,9 @@ use std::sync::OnceLock;
 
 use super::binomial::choose;
 use super::divisor::Divisor;
+use super::men_counts::MenCounts;
 use super::subsets::subsets_from;
-use super::{Army, MenCounts, Placement, Word};
+use super::{Army, Placement, Word};
 use crate::game::{Board, KingRun, Square, SquareSet, Variant};
 
 /// A segment holds as many whole sets of men as fit in this many lanes, and at least one.
@@ -36,7 +37,7 @@ struct Group {
 struct Tempo {
     /// The sets of men in its group before this tempo's.
     before: u64,
-    /// Those of the group. A probe would wait for them there.
+    /// Those of the group, which saves looking that up.
     first_segment: u64,
     first_lane: u64,
 }
@@ -166,12 +167,7 @@ impl ArmyIndex {
     /// The segment of a set of men, and the lane of its first set of kings.
     #[inline(always)]
     pub fn locate_men(&self, men: SquareSet) -> (u64, u64) {
-        self.locate(self.men_counts.rank(men.0.indices()))
-    }
-
-    /// [`ArmyIndex::locate_men`] for their [`MenCounts::rank`].
-    #[inline(always)]
-    pub fn locate(&self, (tempo, rank): (usize, u64)) -> (u64, u64) {
+        let (tempo, rank) = self.men_counts.rank(men.0.indices());
         let Tempo { before, first_segment, first_lane } = self.tempos[tempo];
         let segment = self.men_sets_per_segment.divide(before + rank);
         let within = before + rank - segment * self.men_sets_per_segment.value;
@@ -182,15 +178,9 @@ impl ArmyIndex {
     #[inline(always)]
     pub fn king_rank(placement: Placement) -> u64 {
         let men = placement.men.0;
-        Self::rank_kings(placement.kings.0.indices().map(|index| index - men.count_below(index)))
-    }
-
-    /// [`ArmyIndex::king_rank`] for their places among those squares, ascending.
-    #[inline(always)]
-    pub fn rank_kings(slots: impl Iterator<Item = usize>) -> u64 {
         let mut rank = 0;
-        for (below, slot) in slots.enumerate() {
-            rank += choose(slot, below + 1);
+        for (below, index) in placement.kings.0.indices().enumerate() {
+            rank += choose(index - men.count_below(index), below + 1);
         }
         rank
     }

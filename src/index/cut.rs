@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Range;
 
 use super::divisor::Divisor;
-use super::{Army, ArmyIndex, Balance, Slice};
-use crate::game::Variant;
+use super::{Army, ArmyIndex, Balance, Placement, Slice};
+use crate::game::{KingRun, Variant};
 
 /// A section aims at 2 to this power cells. Wider rows share the walk of the capture tree between more
 /// cells; smaller sections need less memory and spread over more workers.
@@ -232,6 +232,14 @@ impl Cut {
     #[inline(always)]
     pub fn part_of(self, segment: u64) -> u64 {
         self.segments_per_part.divide(segment)
+    }
+
+    /// The part and the lane of a `placement` with this `run`.
+    #[inline]
+    pub fn locate(self, placement: Placement, run: KingRun) -> (u64, u64) {
+        let (segment, first_lane) = self.index.locate_men(placement.men);
+        let under_men = ArmyIndex::king_rank(placement) + self.index.run_offset(placement.kings, run);
+        (self.part_of(segment), first_lane + under_men)
     }
 
     /// The parts that hold `segments`.

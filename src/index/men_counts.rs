@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::MAX_PIECES;
 use crate::game::{Board, Variant};
 
-/// Room for the index of any square, so that a probe needs no check.
+/// Room for the index of any square, so that ranking needs no check.
 const INDICES: usize = 128;
 
 /// All armies share these, which keeps them in the processor's cache.

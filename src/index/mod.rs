@@ -20,19 +20,17 @@ mod subsets;
 mod word;
 
 pub(crate) use army_index::ArmyIndex;
+pub(crate) use binomial::choose;
+#[cfg(feature = "build")]
+pub(crate) use binomial::choose_from;
 #[cfg(feature = "build")]
 pub(crate) use crownings::Crownings;
 pub use cut::Unit;
 pub(crate) use cut::{Cut, Cutter, Section};
 pub use material::{Army, Balance, MAX_PIECES, MaterialError, Slice};
-pub(crate) use men_counts::MenCounts;
 pub(crate) use placement::Placement;
 #[cfg(feature = "build")]
 pub(crate) use ranker::Ranker;
 pub use slice_index::SliceIndex;
+pub(crate) use subsets::subsets;
 pub(crate) use word::Word;
-#[cfg(feature = "build")]
-pub(crate) use {
-    binomial::{choose, choose_from},
-    subsets::subsets,
-};

@@ -1,11 +1,9 @@
 //! Listing the ways to choose some squares.
 
-#[cfg(feature = "build")]
 use super::binomial::choose;
 use crate::game::SquareSet;
 
 /// The subsets of `room` that have this `size`, in colexicographic order.
-#[cfg(feature = "build")]
 #[inline(always)]
 pub(crate) fn subsets(room: SquareSet, size: usize) -> impl Iterator<Item = SquareSet> {
     subsets_from(room.iter().take(size).collect(), room, choose(room.len(), size))

@@ -1,15 +1,32 @@
 //! Bitboards as narrow as the board allows. A probe of any but the largest board works in 64 bits.
 
-use num_traits::PrimInt;
+use num_traits::{PrimInt, WrappingSub};
 
 use crate::game::SquareSet;
 
 /// An integer with a bit for each square.
-pub(crate) trait Word: PrimInt {
+pub(crate) trait Word: PrimInt + WrappingSub {
     const BITS: usize;
 
     /// It must have room for `set`.
     fn of(set: SquareSet) -> Self;
+
+    /// Its squares after the lowest, if it has any.
+    #[inline(always)]
+    fn without_lowest(self) -> Self {
+        self & self.wrapping_sub(&Self::one())
+    }
+
+    /// All bits up to and including its lowest square.
+    #[inline(always)]
+    fn through_lowest(self) -> Self {
+        self ^ self.wrapping_sub(&Self::one())
+    }
+
+    #[inline(always)]
+    fn has_several(self) -> bool {
+        !self.without_lowest().is_zero()
+    }
 
     /// Each of its squares as a set of one, ascending.
     #[inline(always)]

@@ -90,6 +90,24 @@ impl Cpu {
         super::ones(among).enumerate().fold(0, |word, (from, to)| word | (bits >> from & 1) << to)
     }
 
+    /// A bit for each of the little-endian `numbers` that is beyond `bound`, by up to 2^31 and modulo 2^32.
+    #[inline(always)]
+    pub fn beyond(self, numbers: [u32; 16], bound: u32) -> u32 {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx2() {
+            use std::arch::x86_64::*;
+            // SAFETY: `detect` found AVX2.
+            return unsafe {
+                let [low, high]: [__m256i; 2] = bytemuck::cast(numbers);
+                let bounds = _mm256_set1_epi32(bound as i32);
+                let low_signs = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_sub_epi32(bounds, low)));
+                let high_signs = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_sub_epi32(bounds, high)));
+                (low_signs | high_signs << 8) as u32
+            };
+        }
+        numbers.iter().rfold(0, |bits, &number| bits << 1 | bound.wrapping_sub(u32::from_le(number)) >> 31)
+    }
+
     /// Runs `work`, compiled for AVX2 if there is that. It, and all that it calls, must be `#[inline(always)]`.
     ///
     /// This is for code that a prober needs. The solver has a `Kernel`, with steps of its own for each level.
@@ -118,11 +136,14 @@ impl Cpu {
     #[inline(always)]
     pub fn run_knowing<R>(self, work: impl FnOnce(Self) -> R) -> R {
         if !self.has_avx2() {
-            return work(Self::PORTABLE);
+            return Self::PORTABLE.run(
+                #[inline(always)]
+                move || work(Self::PORTABLE),
+            );
         }
         self.run(
             #[inline(always)]
-            || work(Self(Level::Avx2)),
+            move || work(Self(Level::Avx2)),
         )
     }
 }

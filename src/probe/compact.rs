@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
+use super::address::Address;
 use super::lookup::Lookup;
-use super::open_files::Address;
 use super::shifts::{Game, Spread, Successors};
 use crate::codec::model::{Outline, StoredCells};
 use crate::game::{Outcome, Window};

@@ -1,7 +1,9 @@
 //! The search of a probe: captures are played out, and so is one ply from a cell that its file leaves out.
 
+use std::hint::select_unpredictable;
+
 use super::Tables;
-use super::open_files::Address;
+use super::address::Address;
 use super::shifts::{Game, Shifts, Spread, Successors};
 use crate::codec::{Coding, LeftOut};
 use crate::game::{ALL_RESULTS, Outcome, Position, Window};
@@ -15,6 +17,14 @@ pub(super) struct Lookup<'a, G> {
     pub metric: Metric,
     pub access: Access,
     pub guard: &'a Guard<'a>,
+}
+
+/// Where a run of captures that leave no choice ends.
+pub(super) enum Stop<W> {
+    Ended(Outcome),
+    /// These pieces can capture.
+    Choice(W),
+    Quiet,
 }
 
 /// Evaluates `$body` with `$lookup` bound to a [`Lookup`] that suits the variant.
@@ -41,34 +51,53 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
     pub fn within(&self, spread: &Spread<W>, window: Window) -> Result<Outcome, Miss> {
         self.shifts.cpu().run(
             #[inline(always)]
-            || {
-                let shifts = self.shifts;
-                if let Some(result) = shifts.ending(spread) {
-                    return Ok(result);
-                }
-                let capturers = shifts.capturers(spread);
-                if !capturers.is_zero() {
-                    return self.best_capture(spread, capturers, window);
-                }
-                let address = self.address(spread)?;
-                let stored = &address.file.results[address.side];
-                match stored.coding {
-                    Coding::Spans
-                        if stored.left_out == LeftOut::Threats && shifts.can_capture(&spread.passed()) =>
-                    {
-                        self.threatened(spread, stored, address.lanes, window)
+            move || {
+                let mut spread = *spread;
+                let mut plies = 0;
+                let result = match self.play_forced(&mut spread, &mut plies) {
+                    Stop::Ended(result) => result,
+                    Stop::Choice(capturers) => {
+                        self.best_capture(spread, capturers, window_after(plies, window))?
                     }
-                    Coding::Spans => self.scan(stored, address.lanes, window),
-                    Coding::Model => self.compact(spread, stored, address.lanes, Some(window)),
-                    _ => self.runs(stored, address.lanes),
-                }
+                    Stop::Quiet => self.quiet(&spread, window_after(plies, window))?,
+                };
+                Ok(result_before(plies, result))
             },
         )
     }
 
+    /// Plays captures in `spread` for as long as they leave no choice, and adds them to `plies`.
     #[inline(always)]
-    pub fn address(&self, spread: &Spread<W>) -> Result<Address<'a>, Miss> {
-        self.tables.files.address(self.shifts, spread, self.metric, self.access, self.guard)
+    pub fn play_forced(&self, spread: &mut Spread<W>, plies: &mut usize) -> Stop<W> {
+        let shifts = self.shifts;
+        loop {
+            if let Some(result) = shifts.ending(spread) {
+                return Stop::Ended(result);
+            }
+            let capturers = shifts.capturers(spread);
+            if capturers.is_zero() {
+                return Stop::Quiet;
+            }
+            let Some(next) = shifts.forced_capture(spread, capturers) else { return Stop::Choice(capturers) };
+            *spread = next;
+            *plies += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn quiet(&self, spread: &Spread<W>, window: Window) -> Result<Outcome, Miss> {
+        let Address { file, side, lanes } = self.address(spread)?;
+        let stored = &file.results[side];
+        match stored.coding {
+            Coding::Spans
+                if stored.left_out == LeftOut::Threats && self.shifts.can_capture(&spread.passed()) =>
+            {
+                self.threatened(*spread, stored, lanes, window)
+            }
+            Coding::Spans => self.scan(stored, lanes, window),
+            Coding::Model => self.compact(&{ *spread }, stored, lanes, Some(window)),
+            _ => self.runs(stored, lanes),
+        }
     }
 
     #[inline(always)]
@@ -79,12 +108,12 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
     }
 
     #[inline(always)]
-    fn best_capture(&self, spread: &Spread<W>, capturers: W, window: Window) -> Result<Outcome, Miss> {
+    fn best_capture(&self, spread: Spread<W>, capturers: W, window: Window) -> Result<Outcome, Miss> {
         self.shifts.cpu().run(
             #[inline(always)]
-            || {
+            move || {
                 let mut captures = Successors::new();
-                self.shifts.push_captures(spread, capturers, &mut captures);
+                self.shifts.push_captures(&spread, capturers, &mut captures);
                 self.best_of(&captures, window)
             },
         )
@@ -101,4 +130,20 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
         }
         Ok(best)
     }
+}
+
+/// The `window` as the side that moves so many `plies` later sees it.
+#[inline(always)]
+pub(super) fn window_after(plies: usize, [floor, ceiling]: Window) -> Window {
+    let is_same_side = plies.is_multiple_of(2);
+    [select_unpredictable(is_same_side, floor, -ceiling), select_unpredictable(is_same_side, ceiling, -floor)]
+}
+
+/// A `result` as the side that moved so many `plies` earlier sees it.
+#[inline(always)]
+pub(super) fn result_before(plies: usize, result: Outcome) -> Outcome {
+    // A choice would become a branch on the result, which would be guessed wrong.
+    static SEEN: [[Outcome; 3]; 2] =
+        [[Outcome::Loss, Outcome::Draw, Outcome::Win], [Outcome::Win, Outcome::Draw, Outcome::Loss]];
+    SEEN[plies % 2][result as usize]
 }

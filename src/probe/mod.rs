@@ -1,9 +1,11 @@
 //! Looking positions up: results, distances, ranked moves, best play and statistics.
 
+mod address;
 mod compact;
 mod coverage;
 mod decoded;
 mod distances;
+mod lane_tables;
 mod lookup;
 mod moves;
 mod open_files;

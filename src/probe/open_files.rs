@@ -2,15 +2,12 @@
 //! faulty or if the process has too many.
 
 use std::collections::VecDeque;
-use std::hint::select_unpredictable;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::shifts::{Game, Shifts, Spread};
 use crate::codec::LeftOut;
-use crate::game::Position;
-use crate::index::{Army, ArmyIndex, Balance, Cut, MAX_PIECES, MenCounts, Placement, Slice, Unit, Word};
-use crate::store::{Access, Directory, Guard, Metric, Miss, Slot, TableError, UnitFile, mapped_files};
+use crate::index::{Army, Balance, Cut, Slice, Unit};
+use crate::store::{Directory, Guard, Metric, Slot, TableError, UnitFile, mapped_files};
 
 /// Linux allows a process 65,530 mappings, and a set of ten pieces with every metric has more files than that. Past
 /// this many, the files that were opened first are closed.
@@ -18,20 +15,11 @@ const MOST_MAPPED_FILES: usize = 49_152;
 /// So many may stay open even while other tables in the process hold the rest.
 const LEAST_OPEN_FILES: usize = 256;
 
-/// Where a position is stored.
-#[derive(Clone, Copy)]
-pub(super) struct Address<'a> {
-    pub file: &'a UnitFile,
-    pub side: usize,
-    /// The mover's lane and the foe's.
-    pub lanes: [u64; 2],
-}
-
 /// The files of one balance in one metric, and a link to the balance's next metric.
 #[derive(Debug)]
-struct Table {
+pub(super) struct Table {
     metric: Metric,
-    cuts: [Cut; 2],
+    pub cuts: [Cut; 2],
     second_parts: u64,
     files: Box<[Slot<UnitFile>]>,
     next: OnceLock<Box<Table>>,
@@ -39,7 +27,7 @@ struct Table {
 
 impl Table {
     #[inline(always)]
-    fn slot(&self, [first, second]: [u64; 2]) -> &Slot<UnitFile> {
+    pub fn slot(&self, [first, second]: [u64; 2]) -> &Slot<UnitFile> {
         &self.files[(first * self.second_parts + second) as usize]
     }
 }
@@ -47,7 +35,6 @@ impl Table {
 #[derive(Debug)]
 pub(super) struct OpenFiles {
     pub directory: Directory,
-    men_counts: &'static MenCounts,
     /// By the armies of a balance.
     tables: Box<[OnceLock<Box<Table>>]>,
     /// The files that were mapped, oldest first.
@@ -58,7 +45,6 @@ pub(super) struct OpenFiles {
 impl OpenFiles {
     pub fn new(directory: Directory) -> Self {
         Self {
-            men_counts: MenCounts::of(directory.variant()),
             directory,
             tables: (0..Army::SLOTS * Army::SLOTS).map(|_| OnceLock::new()).collect(),
             mapped: Mutex::default(),
@@ -68,7 +54,11 @@ impl OpenFiles {
 
     /// The table of the armies with these slots, or else the free link at the end of their list.
     #[inline(always)]
-    fn table(&self, [first, second]: [usize; 2], metric: Metric) -> Result<&Table, &OnceLock<Box<Table>>> {
+    pub fn table(
+        &self,
+        [first, second]: [usize; 2],
+        metric: Metric,
+    ) -> Result<&Table, &OnceLock<Box<Table>>> {
         let mut link = &self.tables[first * Army::SLOTS + second];
         while let Some(table) = link.get() {
             if table.metric == metric {
@@ -83,83 +73,13 @@ impl OpenFiles {
         Some(self.table(unit.balance.armies().map(Army::slot), metric).ok()?.slot(unit.parts))
     }
 
-    /// Where a position with pieces on both sides is stored.
-    #[inline(always)]
-    pub fn address<'g, W: Word, G: Game<Word = W>>(
-        &'g self,
-        shifts: Shifts<G>,
-        spread: &Spread<W>,
-        metric: Metric,
-        access: Access,
-        guard: &'g Guard,
-    ) -> Result<Address<'g>, Miss> {
-        let rising_moves = spread.turn == shifts.rising;
-        let [rising, falling] = in_order(rising_moves, spread.own, spread.foe);
-        let army = |pieces: W| Army {
-            men: (pieces & !spread.kings).count_ones() as u8,
-            kings: (pieces & spread.kings).count_ones() as u8,
-        };
-        let pieces = (rising | falling).count_ones() as usize;
-        if pieces > MAX_PIECES {
-            return Err(TableError::TooManyPieces(pieces).into());
+    /// As [`crate::index::Cutter::cuts`], but without its divisions once a file of the table has been opened.
+    pub fn cuts(&self, slice: Slice, metric: Metric) -> [Cut; 2] {
+        let [mover, foe] = [slice.mover.slot(), slice.foe.slot()];
+        match self.table([mover.max(foe), mover.min(foe)], metric) {
+            Ok(table) => [table.cuts[usize::from(mover < foe)], table.cuts[usize::from(mover >= foe)]],
+            Err(_) => self.directory.cutter.cuts(slice),
         }
-        let slots = [army(rising).slot(), army(falling).slot()];
-        // Between equal armies the mover's comes first, for now.
-        let is_rising_first = (slots[0] > slots[1]) | (slots[0] == slots[1]) & rising_moves;
-        let balance =
-            || Slice { mover: army(rising), foe: army(falling) }.balance().expect("each side has a piece");
-        let table = self.table([slots[0].max(slots[1]), slots[0].min(slots[1])], metric).ok();
-        let cuts = match table {
-            Some(table) => &table.cuts,
-            None => &self.cuts(balance()),
-        };
-        let rising_cut = &cuts[usize::from(!is_rising_first)];
-        let falling_cut = &cuts[usize::from(is_rising_first)];
-        let (rising_part, rising_lane) = self.locate(shifts, rising_cut, rising, spread.kings);
-        let (falling_part, falling_lane) =
-            self.locate(shifts, falling_cut, shifts.turned(falling), shifts.turned(spread.kings));
-
-        let mut lanes = in_order(rising_moves, rising_lane, falling_lane);
-        if spread.has_king_run() {
-            let offsets =
-                run_offsets(&shifts.position(spread), in_order(rising_moves, rising_cut, falling_cut));
-            lanes = [lanes[0] + offsets[0], lanes[1] + offsets[1]];
-        }
-        let is_rising_first = select_unpredictable(
-            (slots[0] == slots[1]) & (rising_part != falling_part),
-            rising_part < falling_part,
-            is_rising_first,
-        );
-        let parts = in_order(is_rising_first, rising_part, falling_part);
-        let file = match table.and_then(|table| table.slot(parts).get(guard)) {
-            Some(file) => file,
-            None if access == Access::MemoryOnly => return Err(Miss::NotInMemory),
-            None => self.open(Unit { balance: balance(), parts }, metric, guard)?,
-        };
-        Ok(Address { file, side: usize::from(is_rising_first != rising_moves), lanes })
-    }
-
-    /// The part and the lane of one side's `pieces`, as it sees the board.
-    #[inline(always)]
-    fn locate<W: Word, G: Game<Word = W>>(
-        &self,
-        shifts: Shifts<G>,
-        cut: &Cut,
-        pieces: W,
-        kings: W,
-    ) -> (u64, u64) {
-        let men = pieces & !kings;
-        let men_rank = self.men_counts.rank(men.indices().map(|bit| shifts.index(bit)));
-        let slots = (pieces & kings).indices().map(|bit| shifts.index(bit) - men.count_below(bit));
-        let king_rank = ArmyIndex::rank_kings(slots);
-        let (segment, first_lane) = cut.index.locate(men_rank);
-        (cut.part_of(segment), first_lane + king_rank)
-    }
-
-    #[cold]
-    fn cuts(&self, balance: Balance) -> [Cut; 2] {
-        let [mover, foe] = balance.armies();
-        self.directory.cutter.cuts(Slice { mover, foe })
     }
 
     /// The file of `unit`, if it is open.
@@ -220,7 +140,8 @@ impl OpenFiles {
     }
 
     fn new_table(&self, balance: Balance, metric: Metric) -> Box<Table> {
-        let cuts = self.cuts(balance);
+        let [mover, foe] = balance.armies();
+        let cuts = self.directory.cutter.cuts(Slice { mover, foe });
         let files = (0..cuts[0].parts() * cuts[1].parts()).map(|_| Slot::empty()).collect();
         Box::new(Table { metric, cuts, second_parts: cuts[1].parts(), files, next: OnceLock::new() })
     }
@@ -253,18 +174,4 @@ impl OpenFiles {
         self.mapped().retain(|&mapped| mapped != file);
         self.slot(file.0, file.1).is_some_and(|slot| slot.clear(guard))
     }
-}
-
-/// The two as they are if `is_kept`, and else the other way round. A choice between whole arrays would go through memory.
-#[inline(always)]
-fn in_order<T: Copy>(is_kept: bool, first: T, second: T) -> [T; 2] {
-    [select_unpredictable(is_kept, first, second), select_unpredictable(is_kept, second, first)]
-}
-
-/// What their runs add to the lanes of the mover's placement and of the foe's.
-#[inline(never)]
-fn run_offsets(position: &Position, cuts: [&Cut; 2]) -> [u64; 2] {
-    let placements = Placement::both(position);
-    let runs = Placement::runs(position);
-    [0, 1].map(|side| cuts[side].index.run_offset(placements[side].kings, runs[side]))
 }

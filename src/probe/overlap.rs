@@ -2,11 +2,9 @@
 //!
 //! A lookup waits for memory three times in a row. Taking a group through those steps together lets the waits overlap.
 
-use std::hint::select_unpredictable;
-
 use smallvec::SmallVec;
 
-use super::lookup::Lookup;
+use super::lookup::{Lookup, Stop, result_before, window_after};
 use super::shifts::{Game, Spread, Successors};
 use crate::codec::{Coding, LeftOut};
 use crate::game::{ALL_RESULTS, Outcome, Position, Window};
@@ -37,7 +35,7 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
         }
         let spreads: Successors<W> = positions.iter().map(|position| self.shifts.spread(position)).collect();
         let mut reads = FirstReads::new();
-        self.ask_for(&spreads, &mut reads);
+        self.ask_for(&spreads, ALL_RESULTS, &mut reads);
         for ((result, spread), read) in results.iter_mut().zip(&spreads).zip(&reads) {
             *result = self.finish(spread, read, ALL_RESULTS).ok();
         }
@@ -58,15 +56,16 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
             }
             if place % GROUP == 0 {
                 reads.clear();
-                self.ask_for(&successors[place..successors.len().min(place + GROUP)], &mut reads);
+                let group = &successors[place..successors.len().min(place + GROUP)];
+                self.ask_for(group, [-ceiling, -best], &mut reads);
             }
             best = best.max(-self.finish(next, &reads[place % GROUP], [-ceiling, -best])?);
         }
         Ok(best)
     }
 
-    /// Fills the empty list `reads` for a group of `spreads`, and asks for the memory of each.
-    fn ask_for(&self, spreads: &[Spread<W>], reads: &mut FirstReads<'a>) {
+    /// Fills the empty list `reads` for a group of `spreads`, and asks for the memory that each needs for the `window`.
+    fn ask_for(&self, spreads: &[Spread<W>], window: Window, reads: &mut FirstReads<'a>) {
         // The steps read a file's index, which may be on the disk.
         if self.access == Access::MemoryOnly {
             return reads.extend(spreads.iter().map(|_| None));
@@ -77,10 +76,11 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
                 for spread in spreads {
                     reads.push(self.first_read(*spread));
                 }
-                for _ in 0..Seek::STEPS {
-                    for read in reads.iter_mut().flatten() {
-                        read.seek.step();
-                    }
+                for read in reads.iter_mut().flatten() {
+                    read.seek.narrow(window_after(read.plies, window));
+                }
+                for read in reads.iter_mut().flatten() {
+                    read.seek.locate(self.shifts.cpu());
                 }
             },
         );
@@ -93,11 +93,9 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
             && !(may_be_worse & may_be_better)
         {
             let [floor, ceiling] = window;
-            let is_own = plies % 2 == 0;
-            let seen_there = select_unpredictable(is_own, window, [-ceiling, -floor]);
-            let (found, was_in_memory) = seek.finish(self.shifts.cpu(), seen_there)?;
+            let (found, was_in_memory) = seek.finish(window_after(*plies, window))?;
             self.tables.counters.count(was_in_memory);
-            let found = select_unpredictable(is_own, found, -found);
+            let found = result_before(*plies, found);
             if (!may_be_worse | (found <= floor)) & (!may_be_better | (found >= ceiling)) {
                 return Ok(found);
             }
@@ -112,15 +110,13 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
         let mut plies = 0;
         let mut may_differ = [false; 2];
         loop {
-            if shifts.ending(&spread).is_some() {
-                return None;
-            }
-            let capturers = shifts.capturers(&spread);
-            if capturers.is_zero() {
-                break;
-            }
+            let capturers = match self.play_forced(&mut spread, &mut plies) {
+                Stop::Ended(_) => return None,
+                Stop::Choice(capturers) => capturers,
+                Stop::Quiet => break,
+            };
             let mut captures = Successors::new();
-            shifts.push_captures(&spread, capturers, &mut captures);
+            shifts.push_captures(&{ spread }, capturers, &mut captures);
             // A side that has a choice may do better than by its first.
             may_differ[1 - plies % 2] |= captures.len() > 1;
             plies += 1;

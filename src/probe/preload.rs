@@ -3,12 +3,14 @@
 use super::Tables;
 use crate::codec::Coding;
 use crate::index::Unit;
-use crate::store::{Excerpt, Mapping, Metric, StoredSection, TableError, UnitFile};
+use crate::store::{Excerpt, Mapping, Metric, SketchRoom, StoredSection, TableError, UnitFile};
 
 /// A file whose blocks have to be decoded counts as this many times its size, so as to leave room for those.
 const DECODED_FACTOR: usize = 4;
 /// If not all files fit, up to one part in this many of the room is kept for the indexes of the rest.
 const INDEX_SHARE: usize = 4;
+/// And up to one part in this many goes to sketches.
+const SKETCH_SHARE: usize = 4;
 
 /// A file that may be preloaded.
 struct Candidate {
@@ -16,6 +18,8 @@ struct Candidate {
     whole: Excerpt,
     /// What the whole takes of the cache.
     bytes: usize,
+    /// What the sketches of its sections take beside that, or 0 if it is to have none.
+    sketch_bytes: usize,
     /// Those of its sections that have one, unless they are in memory already.
     indexes: Vec<Excerpt>,
 }
@@ -48,36 +52,45 @@ impl Tables {
     /// A preloaded file is quicker to probe, never waits for the disk, and is safe from whatever happens to the file.
     /// But the copy belongs to this process alone, where mapped files are shared by all.
     ///
-    /// If all fit, room that is left goes to expanding the smallest files to two bits a cell. If not, up to a quarter of
-    /// the room goes to the indexes of the next files, which are a fiftieth of their size. A probe of such a file then
-    /// reads the disk once at most for each cell.
+    /// If all fit, room that is left goes to sketches, which answer many probes without a scan, and then to expanding the
+    /// smallest files to two bits a cell. If not, up to a quarter of the room goes to sketches, and as much to the indexes
+    /// of the next files, which are a fiftieth of their size. A probe of such a file then reads the disk once at most for
+    /// each cell.
     pub fn preload(&self, pieces: usize) -> Result<bool, TableError> {
         let mut room = self.cache.room_to_preload();
-        let (files, all_fit) = self.candidates(pieces, room)?;
-        let index_bytes = if all_fit { 0 } else { files.iter().map(Candidate::index_bytes).sum() };
-        let reserved = index_bytes.min(room / INDEX_SHARE);
-        room -= reserved;
-        let copied = take_fitting(&files, &mut room, |file| file.bytes);
+        let (mut files, all_fit) = self.candidates(pieces, room)?;
+        let total = |bytes: fn(&Candidate) -> usize| files.iter().map(bytes).sum::<usize>();
+        let for_indexes = if all_fit { 0 } else { total(Candidate::index_bytes).min(room / INDEX_SHARE) };
         // What is loaded later, or decoded, should not find the cache full of what is only quicker.
-        self.copy_files(copied, if all_fit { room / 4 * 3 } else { 0 })?;
-        room += reserved;
+        let mut for_speed =
+            if all_fit { (room - total(|file| file.bytes)) / 4 * 3 } else { room / SKETCH_SHARE };
+        let sketched = take_fitting(&files, &mut for_speed, |file| file.sketch_bytes).len();
+        files[sketched..].iter_mut().for_each(|file| file.sketch_bytes = 0);
+        room -= for_indexes;
+        let copied = take_fitting(&files, &mut room, |file| file.bytes + file.sketch_bytes);
+        self.copy_files(copied, if all_fit { for_speed } else { 0 })?;
+        room += for_indexes;
         self.copy_indexes(take_fitting(&files[copied.len()..], &mut room, Candidate::index_bytes))?;
         Ok(all_fit)
     }
 
     fn copy_files(&self, files: &[Candidate], mut for_expanding: usize) -> Result<(), TableError> {
         let excerpts: Vec<_> = files.iter().map(|file| &file.whole).collect();
-        for (Candidate { unit, whole, .. }, copy) in files.iter().zip(Mapping::copies(&excerpts)?) {
-            let mut bytes = whole.memory_bytes();
-            let mut file = UnitFile::read(copy, self.directory().cutter, *unit, Metric::Wld)?;
+        let mut for_sketches = SketchRoom::new(files.iter().map(|file| file.sketch_bytes).sum());
+        for (candidate, copy) in files.iter().zip(Mapping::copies(&excerpts)?) {
+            let mut bytes = candidate.whole.memory_bytes();
+            let mut file = UnitFile::read(copy, self.directory().cutter, candidate.unit, Metric::Wld)?;
             for stored in scanned(&mut file) {
-                let expanded = stored.expand(self.cpu, for_expanding)?;
-                for_expanding = expanded.map_or(0, |taken| for_expanding - taken);
-                bytes += expanded.unwrap_or(0);
+                let mut taken = stored.expand(for_expanding)?;
+                for_expanding = taken.map_or(0, |taken| for_expanding - taken);
+                if taken.is_none() && candidate.sketch_bytes > 0 {
+                    taken = stored.sketch(&mut for_sketches)?;
+                }
+                bytes += taken.unwrap_or(0);
             }
             let guard = &self.readers.enter();
             self.cache.note_preloaded(bytes, guard);
-            self.files.insert(*unit, Metric::Wld, file, guard);
+            self.files.insert(candidate.unit, Metric::Wld, file, guard);
         }
         Ok(())
     }
@@ -89,6 +102,7 @@ impl Tables {
             let own: Vec<_> = copies.by_ref().take(candidate.indexes.len()).collect();
             let mut file = UnitFile::open(self.directory(), candidate.unit, Metric::Wld)?;
             scanned(&mut file).zip(own).for_each(|(stored, copy)| stored.move_index_to(copy));
+            file.mapping().settle();
             let guard = &self.readers.enter();
             self.cache.note_preloaded(candidate.index_bytes(), guard);
             self.files.insert_mapped(candidate.unit, Metric::Wld, file, guard);
@@ -125,7 +139,14 @@ impl Tables {
         let open = self.files.get(unit, Metric::Wld, guard);
         let is_indexed = open.is_some_and(|open| open.results[0].has_index_in_memory());
         let indexes = scanned(&mut file).filter(|_| !is_indexed).map(|stored| stored.index()).collect();
-        Ok(Candidate { unit, bytes: whole.memory_bytes().saturating_mul(factor), whole, indexes })
+        let sketch_bytes = scanned(&mut file).map(|stored| stored.sketch_bytes()).sum();
+        Ok(Candidate {
+            unit,
+            bytes: whole.memory_bytes().saturating_mul(factor),
+            sketch_bytes,
+            whole,
+            indexes,
+        })
     }
 
     /// The files of results of up to `pieces` pieces that are not in memory yet, in order.

@@ -3,7 +3,7 @@
 use super::Tables;
 use super::lookup::with_lookup;
 use super::overlap::GROUP;
-use crate::game::{ALL_RESULTS, Outcome, Position, Window};
+use crate::game::{ALL_RESULTS, Color, Outcome, Position, SquareSet, Window};
 use crate::store::{Access, Metric, TableError};
 
 impl Tables {
@@ -39,6 +39,16 @@ impl Tables {
                 })
             },
         )
+    }
+
+    /// [`Tables::probe`] of White's pieces, Black's and the kings among them, which is quicker than making a position
+    /// of those. `None` if they make none, or if anything else goes wrong.
+    #[inline(always)]
+    pub(crate) fn probe_sets(&self, turn: Color, sets: [SquareSet; 3]) -> Option<Outcome> {
+        let guard = &self.readers.enter();
+        with_lookup!(self, Metric::Wld, Access::Disk, guard, lookup => {
+            lookup.within(&lookup.shifts.spread_if_valid(turn, sets)?, ALL_RESULTS).ok()
+        })
     }
 
     /// Whether the side to move gets more than `floor`, which is quicker to tell than its result.

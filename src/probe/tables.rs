@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::lane_tables::LaneTables;
 use super::open_files::OpenFiles;
 use super::play::SpareMemory;
 use super::shifts::Geometry;
@@ -41,6 +42,7 @@ pub struct Tables {
     pub(super) counters: Counters,
     pub(super) readers: Readers,
     pub(super) geometry: Geometry,
+    pub(super) lane_tables: LaneTables,
     pub(super) cpu: Cpu,
     pub(super) play_memory: SpareMemory,
 }
@@ -69,6 +71,7 @@ impl Tables {
         Self {
             cpu: Cpu::detect(),
             geometry: Geometry::new(directory.variant()),
+            lane_tables: LaneTables::new(),
             files: OpenFiles::new(directory),
             cache: Cache::new(cache_bytes),
             counters: Counters::new(),

@@ -12,16 +12,16 @@ impl<W: Word, G: Game<Word = W>> Lookup<'_, G> {
     #[inline(always)]
     pub fn threatened(
         &self,
-        spread: &Spread<W>,
+        spread: Spread<W>,
         stored: &StoredSection,
         lanes: [u64; 2],
         [mut best, ceiling]: Window,
     ) -> Result<Outcome, Miss> {
         self.shifts.cpu().run(
             #[inline(always)]
-            || {
+            move || {
                 let mut escapes = Successors::new();
-                self.shifts.push_steps(spread, &mut escapes);
+                self.shifts.push_steps(&spread, &mut escapes);
                 let moves = escapes.len();
                 if moves == 0 {
                     return Ok(self.shifts.stuck);

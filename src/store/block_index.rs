@@ -6,9 +6,11 @@
 use std::ops::Range;
 
 use super::mapping::Mapping;
+use super::milestones::Milestones;
 use super::{Access, Miss};
-use crate::codec::patches::{PATCH_BITS, PATCH_CELLS};
+use crate::codec::patches::PATCH_CELLS;
 use crate::codec::spans::BLOCK_BYTES;
+use crate::matrix::Cpu;
 
 /// The starts that a search compares at once.
 const STARTS_AT_ONCE: usize = 16;
@@ -39,13 +41,21 @@ impl Extent {
         let index_end = starts_at.checked_add(blocks.checked_add(1)?.checked_mul(4)?)?;
         let blocks_at = index_end.checked_next_multiple_of(BLOCK_BYTES)?;
         let end = blocks_at.checked_add(blocks.checked_mul(BLOCK_BYTES)?)?;
-        Some(Self { start, turned_at, directory_at, starts_at, index_end, blocks_at, end })
+        (blocks > 0).then_some(Self { start, turned_at, directory_at, starts_at, index_end, blocks_at, end })
     }
 
     /// The bytes that a [`BlockIndex`] reads. It looks a little past the last start, and then ignores what it finds.
     pub fn index(&self) -> Range<usize> {
         self.turned_at..self.end.min(self.index_end + 4 * STARTS_AT_ONCE)
     }
+}
+
+/// The blocks among which the directory puts a cell.
+#[derive(Clone, Copy)]
+pub(super) struct Candidates {
+    first: usize,
+    /// How many follow that.
+    later: usize,
 }
 
 #[derive(Debug)]
@@ -55,14 +65,28 @@ pub(super) struct BlockIndex {
     turned_at: usize,
     directory_at: usize,
     starts_at: usize,
-    /// An entry of the directory serves 2 to this power patches.
-    patch_bits: u8,
+    last_block: usize,
+    /// An entry of the directory serves 2 to this power cells.
+    entry_bits: u8,
+    /// Only for a copy, since making them would wait for the disk.
+    milestones: Option<Milestones>,
 }
 
 impl BlockIndex {
     pub fn new(file: Mapping, extent: &Extent, entry_bits: u8) -> Self {
         let Extent { turned_at, directory_at, starts_at, .. } = *extent;
-        Self { mapping: file, turned_at, directory_at, starts_at, patch_bits: entry_bits - PATCH_BITS }
+        let last_block = (extent.end - extent.blocks_at) / BLOCK_BYTES - 1;
+        let mut index = Self {
+            mapping: file,
+            turned_at,
+            directory_at,
+            starts_at,
+            last_block,
+            entry_bits,
+            milestones: None,
+        };
+        index.set_milestones();
+        index
     }
 
     /// Reads a `copy` of the bytes of [`Extent::index`] from now on.
@@ -71,17 +95,46 @@ impl BlockIndex {
         self.directory_at -= self.turned_at;
         self.starts_at -= self.turned_at;
         self.turned_at = 0;
+        self.set_milestones();
+    }
+
+    fn set_milestones(&mut self) {
+        let entries = (self.starts_at - self.directory_at) as u64 / 4 - 1;
+        let block_of = |cell| self.candidates(cell, Access::Disk).map_or(0, |found| found.first as u32);
+        self.milestones = self.is_in_memory().then(|| Milestones::new(entries << self.entry_bits, block_of));
+    }
+
+    /// A block near that of `cell`, if it can tell without waiting for memory. It asks for the starts around that.
+    #[inline(always)]
+    pub fn near(&self, cell: u64) -> Option<usize> {
+        let block = self.milestones.as_ref()?.guess(cell);
+        self.prefetch_starts(block.saturating_sub(STARTS_AT_ONCE / 2));
+        Some(block)
+    }
+
+    #[inline(always)]
+    fn prefetch_starts(&self, first: usize) {
+        self.mapping.prefetch(self.starts_at + 4 * first);
+        self.mapping.prefetch(self.starts_at + 4 * (first + STARTS_AT_ONCE));
     }
 
     pub fn is_in_memory(&self) -> bool {
         self.mapping.is_copy()
     }
 
-    /// Asks for what a probe of `patch` reads first.
+    /// Asks for what a probe of `cell` reads first.
     #[inline(always)]
-    pub fn prefetch(&self, patch: u64) {
-        self.mapping.prefetch(self.turned_at + patch as usize / 8);
-        self.mapping.prefetch(self.entry_at(patch));
+    pub fn prefetch(&self, cell: u64) {
+        self.mapping.prefetch(self.turned_at + (cell / PATCH_CELLS) as usize / 8);
+        self.mapping.prefetch(self.entry_at(cell));
+    }
+
+    /// Whether the patch of `cell` is turned.
+    #[inline(always)]
+    pub fn is_turned(&self, cell: u64, access: Access) -> Result<bool, Miss> {
+        let patch = cell / PATCH_CELLS;
+        let word = self.mapping.read(self.turned_at + patch as usize / 64 * 8, access)?;
+        Ok(u64::from_le(word) >> (patch % 64) & 1 == 1)
     }
 
     /// The turned bits of 64 patches from `patch` on.
@@ -93,48 +146,44 @@ impl BlockIndex {
     }
 
     #[inline(always)]
-    fn entry_at(&self, patch: u64) -> usize {
-        self.directory_at + 4 * (patch >> self.patch_bits) as usize
+    fn entry_at(&self, cell: u64) -> usize {
+        self.directory_at + 4 * (cell >> self.entry_bits) as usize
     }
 
-    /// The first and the last block in which the directory puts cells of `patch`. It asks for their starts.
+    /// The candidates for any cell of the patch of `cell`, which exist whatever the directory says. It asks for their starts.
     #[inline(always)]
-    pub fn entry(&self, patch: u64, access: Access) -> Result<[usize; 2], Miss> {
-        let [first, last] = self.mapping.read(self.entry_at(patch), access)?;
-        let first = u32::from_le(first) as usize;
-        let starts_at = self.starts_at.wrapping_add(first.wrapping_mul(4));
-        self.mapping.prefetch(starts_at);
-        self.mapping.prefetch(starts_at.wrapping_add(4 * STARTS_AT_ONCE));
-        Ok([first, u32::from_le(last) as usize])
+    pub fn candidates(&self, cell: u64, access: Access) -> Result<Candidates, Miss> {
+        let entry: [u32; 2] = self.mapping.read(self.entry_at(cell), access)?;
+        let last = self.last_block.min(u32::from_le(entry[1]) as usize);
+        let first = last.min(u32::from_le(entry[0]) as usize);
+        self.prefetch_starts(first);
+        Ok(Candidates { first, later: last - first })
     }
 
-    /// The one of its `candidates` that `patch` would be in if they were evenly spread.
+    /// The one of its `candidates` that `cell` would be in if they were evenly spread.
     #[inline(always)]
-    pub fn guess(&self, patch: u64, candidates: &Range<usize>) -> usize {
-        let patches_before = patch as usize % (1 << self.patch_bits);
-        let half_blocks = (candidates.len() - 1).wrapping_mul(2 * patches_before + 1) >> self.patch_bits;
-        candidates.start + half_blocks.div_ceil(2)
+    pub fn guess(&self, cell: u64, Candidates { first, later }: Candidates) -> usize {
+        let cells_before = cell % (1 << self.entry_bits);
+        let half_blocks = (2 * later as u64 * cells_before) >> self.entry_bits;
+        first + (half_blocks as usize).div_ceil(2)
     }
 
     /// The last of the `candidates` that starts at or before `cell`.
     #[inline(always)]
-    pub fn search(&self, candidates: Range<usize>, cell: u64, access: Access) -> Result<usize, Miss> {
+    pub fn search(&self, cpu: Cpu, candidates: Candidates, cell: u64, access: Access) -> Result<usize, Miss> {
         // Starts keep their low 32 bits, which is enough to compare near ones.
-        let is_reached = |start: u32| (cell as u32).wrapping_sub(u32::from_le(start)) as i32 >= 0;
-        let mut first = candidates.start;
-        let mut count = candidates.len();
-        while count > STARTS_AT_ONCE + 1 {
-            let middle = first + count / 2;
-            let [start] = self.mapping.read(self.starts_at + 4 * middle, access)?;
-            first = std::hint::select_unpredictable(is_reached(start), middle, first);
-            count -= count / 2;
+        let cells_from = |start: u32| (cell as u32).wrapping_sub(u32::from_le(start)) as i32;
+        let Candidates { mut first, mut later } = candidates;
+        while later > STARTS_AT_ONCE {
+            let half = later.div_ceil(2);
+            let start = self.mapping.read(self.starts_at + 4 * (first + half), access)?;
+            first += std::hint::select_unpredictable(cells_from(start) >= 0, half, 0);
+            later -= half;
         }
-        let later: [u32; STARTS_AT_ONCE] = self.mapping.read(self.starts_at + 4 * (first + 1), access)?;
-        let mut unreached = 0u32;
-        for (number, start) in later.into_iter().enumerate() {
-            unreached |= u32::from(!is_reached(start)) << number;
-        }
-        Ok(first + (unreached.trailing_zeros() as usize).min(count - 1))
+        let mut starts = [0; STARTS_AT_ONCE];
+        self.mapping.read_into(self.starts_at + 4 * (first + 1), access, &mut starts)?;
+        let unreached = cpu.beyond(starts, cell as u32);
+        Ok(first + (unreached.trailing_zeros() as usize).min(later))
     }
 
     /// The cells of the block that has this `number`, which is said to hold `cell`.

@@ -5,7 +5,6 @@ use std::io;
 
 use super::{Block, StoredSection, TableError};
 use crate::codec::model::{GROUP_BLOCKS, Model};
-use crate::codec::patches::{patch_of, place_in_patch};
 use crate::codec::runs::list;
 use crate::codec::zip::{Failure, Unzipper};
 use crate::codec::{Coding, Order, Pair, distance_runs, distances};
@@ -106,13 +105,7 @@ impl StoredSection {
     /// The numbered block that holds two lanes, and their cell within it.
     #[inline(always)]
     pub fn block_and_cell(&self, lanes: [u64; 2]) -> (usize, usize) {
-        let [row, column] = self.row_and_column(lanes);
-        let [_, columns] = self.shape();
-        let cell = if self.coding == Coding::Distances {
-            patch_of([row, column], columns) * 64 * 64 + place_in_patch([row, column], false)
-        } else {
-            row * columns + column
-        };
+        let cell = self.cell_numbers.of(lanes);
         ((cell >> self.block_bits) as usize, (cell & ((1 << self.block_bits) - 1)) as usize)
     }
 }

@@ -9,11 +9,11 @@ use bytemuck::{Pod, Zeroable};
 
 use super::TableError;
 use super::placed_blocks::PlacedBlocks;
-use crate::codec::patches::{patch_of, place_in_patch};
+use crate::codec::patches::{PATCH_CELLS, turned_if};
 use crate::codec::{Pair, outcome_at, uniform_pair};
 use crate::game::Outcome;
 use crate::index::Word;
-use crate::matrix::{Cpu, Words, prefetch};
+use crate::matrix::{Words, prefetch};
 
 /// Patches are decoded this many at a time.
 const BATCH_PATCHES: usize = 64;
@@ -35,7 +35,6 @@ struct Patch {
 
 #[derive(Debug)]
 pub(super) struct Expanded {
-    columns: u64,
     patch_count: usize,
     /// The patches and then the lines, in one piece so that they share huge pages.
     words: Words,
@@ -43,7 +42,7 @@ pub(super) struct Expanded {
 
 impl Expanded {
     /// Expands `blocks`, unless that would take more than `most_bytes`.
-    pub fn new(blocks: &PlacedBlocks, cpu: Cpu, most_bytes: usize) -> Result<Option<Self>, TableError> {
+    pub fn new(blocks: &PlacedBlocks, most_bytes: usize) -> Result<Option<Self>, TableError> {
         let patch_count = blocks.patches();
         let mut patches = Vec::new();
         let mut lines = UNIFORM_LINES.to_vec();
@@ -57,7 +56,7 @@ impl Expanded {
                 break;
             }
             let batch = &mut batch[..BATCH_PATCHES.min(patch_count - first)];
-            let turned = blocks.decode(cpu, first, batch.as_flattened_mut())?;
+            let turned = blocks.decode(blocks.cpu, first, batch.as_flattened_mut())?;
             for (patch, is_turned) in batch.iter().zip(turned) {
                 patches.push(keep_lines(patch, is_turned, &mut lines));
             }
@@ -69,7 +68,7 @@ impl Expanded {
         let (for_patches, for_lines) = words.split_at_mut(2 * patch_count);
         for_patches.copy_from_slice(bytemuck::cast_slice(&patches));
         for_lines.copy_from_slice(lines.as_flattened());
-        Ok(Some(Self { columns: blocks.columns, patch_count, words }))
+        Ok(Some(Self { patch_count, words }))
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -81,34 +80,34 @@ impl Expanded {
         self.words.as_chunks().0
     }
 
-    /// The place among [`Expanded::pairs`] of the line that has the cell at a row and a column, and the cell's bit.
+    /// The place among [`Expanded::pairs`] of the line that has a `cell`, and the cell's bit.
     #[inline(always)]
-    fn place(&self, at: [u64; 2]) -> (usize, usize) {
-        let patch: Patch = bytemuck::cast(self.pairs()[patch_of(at, self.columns) as usize]);
-        let cell = place_in_patch(at, patch.turned != 0) as usize;
+    fn place(&self, cell: u64) -> (usize, usize) {
+        let patch: Patch = bytemuck::cast(self.pairs()[(cell / PATCH_CELLS) as usize]);
+        let cell = (turned_if(patch.turned != 0, cell) % PATCH_CELLS) as usize;
         let line = cell / 64;
         let if_kept = patch.first as usize + patch.kept.count_below(line);
         let place = select_unpredictable(patch.kept >> line & 1 == 1, if_kept, patch.common.into());
         (self.patch_count + place, cell % 64)
     }
 
-    /// The result that is stored at a row and a column.
+    /// The result that is stored in a `cell`, which is numbered as if no patch were turned.
     #[inline(always)]
-    pub fn result(&self, at: [u64; 2]) -> Outcome {
-        let (line, bit) = self.place(at);
+    pub fn result(&self, cell: u64) -> Outcome {
+        let (line, bit) = self.place(cell);
         outcome_at(self.pairs()[line], bit)
     }
 
-    /// Asks for what a probe of `patch` reads first.
+    /// Asks for what a probe of `cell` reads first.
     #[inline(always)]
-    pub fn prefetch_place(&self, patch: u64) {
-        prefetch(self.pairs(), patch as usize, 1);
+    pub fn prefetch_place(&self, cell: u64) {
+        prefetch(self.pairs(), (cell / PATCH_CELLS) as usize, 1);
     }
 
-    /// Asks for the cell at a row and a column.
+    /// Asks for the line that has `cell`.
     #[inline(always)]
-    pub fn prefetch_cell(&self, at: [u64; 2]) {
-        prefetch(self.pairs(), self.place(at).0, 1);
+    pub fn prefetch_cell(&self, cell: u64) {
+        prefetch(self.pairs(), self.place(cell).0, 1);
     }
 }
 

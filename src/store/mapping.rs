@@ -157,6 +157,13 @@ impl Mapping {
         let _ = self.source.is_mapped.then(|| self.source.memory.advise(memmap2::Advice::Random));
     }
 
+    /// Makes a mapped file quicker to probe, if the system has all of it in memory.
+    pub fn settle(&self) {
+        if let Some(residence) = &self.residence {
+            residence.settle(self.start, self.len);
+        }
+    }
+
     /// Comes before a read of `bytes`, which must lie within the file. Says whether they have been read before.
     #[inline(always)]
     fn reach(&self, bytes: Range<usize>, access: Access) -> Result<bool, Miss> {

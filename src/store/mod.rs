@@ -18,12 +18,14 @@ mod forging;
 mod header;
 mod mapping;
 mod metric;
+mod milestones;
 mod numbered_blocks;
 mod placed_blocks;
 mod residence;
 mod ring;
 mod section;
 mod seek;
+mod sketch;
 mod slot;
 mod summary;
 #[cfg(feature = "build")]
@@ -48,6 +50,7 @@ pub(crate) use numbered_blocks::Block;
 pub(crate) use ring::Cached;
 pub(crate) use section::StoredSection;
 pub(crate) use seek::Seek;
+pub(crate) use sketch::SketchRoom;
 pub(crate) use slot::{Guard, Readers, Slot};
 pub(crate) use summary::{Summary, Tally};
 #[cfg(feature = "build")]

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::block_index::{BlockIndex, Extent};
+use super::block_index::{BlockIndex, Candidates, Extent};
 use super::checksum::Seal;
 use super::mapping::Mapping;
 use super::{Access, Damage, Miss, TableError};
 use crate::codec::Pair;
-use crate::codec::patches::{PATCH_CELLS, patch_of, place_in_patch};
+use crate::codec::patches::{PATCH_CELLS, turned_if};
 use crate::codec::spans::{BLOCK_BYTES, Decoder, Payload, SPAN_CELLS, TURNED_WINDOW};
 use crate::game::{Outcome, Window};
 use crate::matrix::Cpu;
@@ -17,10 +17,9 @@ pub(super) struct PlacedBlocks {
     pub file: Mapping,
     pub index: BlockIndex,
     pub extent: Extent,
-    pub count: usize,
     pub cells: u64,
-    /// Of the matrix that is cut into patches.
-    pub columns: u64,
+    /// All that the processor has.
+    pub cpu: Cpu,
     pub seal: Seal,
     /// The CRC-32C of the index. Only a check of the whole file needs it.
     pub index_checksum: u32,
@@ -30,7 +29,7 @@ pub(super) struct PlacedBlocks {
 #[derive(Clone, Copy)]
 pub(super) struct Spot {
     cell: u64,
-    block: usize,
+    pub block: usize,
     is_turned: bool,
 }
 
@@ -53,57 +52,53 @@ impl PlacedBlock {
 }
 
 impl PlacedBlocks {
-    /// Where the index puts the cell at a row and a column.
+    /// Where the index puts a `cell`, which is numbered as if no patch were turned.
     #[inline(always)]
-    pub fn find(&self, at: [u64; 2], access: Access) -> Result<Spot, Miss> {
-        let patch = patch_of(at, self.columns);
-        self.index.prefetch(patch);
-        let candidates = self.candidates(patch, access)?;
+    pub fn find(&self, cpu: Cpu, cell: u64, access: Access) -> Result<Spot, Miss> {
+        self.prefetch_roughly(cell);
+        let candidates = self.index.candidates(cell, access)?;
         // That is often right, and nearly always on the right page.
-        self.prefetch_block(self.index.guess(patch, &candidates));
-        self.spot(at, candidates, access)
+        self.prefetch_block(self.index.guess(cell, candidates));
+        self.spot(cpu, cell, candidates, access)
     }
 
-    /// The blocks among which the index puts the cells of `patch`.
+    /// As [`PlacedBlocks::find`], once the `candidates` are known.
     #[inline(always)]
-    pub fn candidates(&self, patch: u64, access: Access) -> Result<Range<usize>, Miss> {
-        let [first, last] = self.index.entry(patch, access)?;
-        if first > last || last >= self.count {
-            return Err(self.file.fault(self.extent.directory_at, Damage::Checksum).into());
-        }
-        Ok(first..last + 1)
-    }
-
-    /// As [`PlacedBlocks::find`], once the `candidates` are known. It asks for that block.
-    #[inline(always)]
-    pub fn spot(&self, at: [u64; 2], candidates: Range<usize>, access: Access) -> Result<Spot, Miss> {
-        let patch = patch_of(at, self.columns);
-        let is_turned = self.index.turned_from(patch, access)? & 1 == 1;
-        let cell = patch * PATCH_CELLS + place_in_patch(at, is_turned);
-        let block = self.index.search(candidates, cell, access)?;
-        self.prefetch_block(block);
-        Ok(Spot { cell, block, is_turned })
+    pub fn spot(&self, cpu: Cpu, cell: u64, candidates: Candidates, access: Access) -> Result<Spot, Miss> {
+        let is_turned = self.index.is_turned(cell, access)?;
+        let cell = turned_if(is_turned, cell);
+        Ok(Spot { cell, block: self.index.search(cpu, candidates, cell, access)?, is_turned })
     }
 
     /// The result at a `spot` as far as the `window` asks, and whether its block had been read before.
     #[inline(always)]
-    pub fn read(
-        &self,
-        cpu: Cpu,
-        spot: Spot,
-        window: Window,
-        access: Access,
-    ) -> Result<(Outcome, bool), Miss> {
-        let mut payload = Payload::BLANK;
-        let block = self.block(cpu, spot.block, spot.cell, access, &mut payload)?;
-        if block.is_turned(spot.cell / PATCH_CELLS) != spot.is_turned {
-            return Err(self.file.fault(self.extent.turned_at, Damage::Checksum).into());
+    pub fn read(&self, spot: Spot, window: Window, access: Access) -> Result<(Outcome, bool), Miss> {
+        self.cpu.run_knowing(
+            #[inline(always)]
+            move |cpu| {
+                let mut payload = Payload::BLANK;
+                let block = self.block(cpu, spot.block, spot.cell, access, &mut payload)?;
+                if block.is_turned(spot.cell / PATCH_CELLS) != spot.is_turned {
+                    return Err(self.file.fault(self.extent.turned_at, Damage::Checksum).into());
+                }
+                let cells_before = (spot.cell - block.cells.start) as u32;
+                Ok((payload.result(cells_before, window), block.was_in_memory))
+            },
+        )
+    }
+
+    /// Asks for what a probe of `cell` reads first, and for a block near its own. The processor then has the way to that
+    /// page by the time that the index has named the block.
+    #[inline(always)]
+    fn prefetch_roughly(&self, cell: u64) {
+        self.index.prefetch(cell);
+        if let Some(near) = self.index.near(cell) {
+            self.file.prefetch(self.extent.blocks_at + near * BLOCK_BYTES);
         }
-        Ok((payload.result((spot.cell - block.cells.start) as u32, window), block.was_in_memory))
     }
 
     #[inline(always)]
-    fn prefetch_block(&self, number: usize) {
+    pub fn prefetch_block(&self, number: usize) {
         for line in 0..BLOCK_BYTES / 64 {
             self.file.prefetch(self.extent.blocks_at + number * BLOCK_BYTES + 64 * line);
         }
@@ -111,11 +106,11 @@ impl PlacedBlocks {
 
     /// Reads the block that holds the cell with this number into `payload`.
     pub fn block_with(&self, cpu: Cpu, cell: u64, payload: &mut Payload) -> Result<PlacedBlock, TableError> {
-        let block = cpu.run(
+        let block = cpu.run_knowing(
             #[inline(always)]
-            || {
-                let candidates = self.candidates(cell / PATCH_CELLS, Access::Disk)?;
-                let number = self.index.search(candidates, cell, Access::Disk)?;
+            |cpu| {
+                let candidates = self.index.candidates(cell, Access::Disk)?;
+                let number = self.index.search(cpu, candidates, cell, Access::Disk)?;
                 self.block(cpu, number, cell, Access::Disk, payload)
             },
         );
@@ -129,29 +124,48 @@ impl PlacedBlocks {
     /// Fills `out` with the cells of whole patches from `first` on, in the order of their numbers, and says which of
     /// those patches are turned.
     pub fn decode(&self, cpu: Cpu, first: usize, out: &mut [Pair]) -> Result<Vec<bool>, TableError> {
-        let first_cell = first as u64 * PATCH_CELLS;
-        let cells = first_cell..first_cell + 64 * out.len() as u64;
-        let mut turned = Vec::with_capacity(out.len() / 64);
+        let patches = out.len() / 64;
         let mut decoder = Decoder::new(out);
+        let turned = self.each_block(
+            cpu,
+            first,
+            patches,
+            #[inline(always)]
+            |payload, spans| decoder.append(payload, spans),
+        )?;
+        cpu.run(
+            #[inline(always)]
+            || decoder.finish(),
+        );
+        Ok(turned)
+    }
+
+    /// Calls `visit` with each block that has spans of so many `patches` from `first` on, and the numbers of those in it.
+    /// Says which of the patches are turned.
+    pub fn each_block(
+        &self,
+        cpu: Cpu,
+        first: usize,
+        patches: usize,
+        mut visit: impl FnMut(&Payload, Range<u32>),
+    ) -> Result<Vec<bool>, TableError> {
+        let mut turned = Vec::with_capacity(patches);
         let mut payload = Payload::BLANK;
-        let mut cell = cells.start;
-        while cell < cells.end {
+        let mut cell = first as u64 * PATCH_CELLS;
+        let end_cell = cell + patches as u64 * PATCH_CELLS;
+        while cell < end_cell {
             let block = self.block_with(cpu, cell, &mut payload)?;
-            let end = block.cells.end.min(cells.end);
+            let end = block.cells.end.min(end_cell);
             let spans = [cell, end].map(|cell| ((cell - block.cells.start) / SPAN_CELLS) as u32);
             cpu.run(
                 #[inline(always)]
-                || decoder.append(&payload, spans[0]..spans[1]),
+                || visit(&payload, spans[0]..spans[1]),
             );
             turned.extend(
                 (cell.div_ceil(PATCH_CELLS)..end.div_ceil(PATCH_CELLS)).map(|patch| block.is_turned(patch)),
             );
             cell = end;
         }
-        cpu.run(
-            #[inline(always)]
-            || decoder.finish(),
-        );
         Ok(turned)
     }
 
@@ -196,7 +210,7 @@ impl PlacedBlocks {
         let mut payload = Payload::BLANK;
         let mut cell = 0;
         while cell < self.cells {
-            cell = self.block_with(Cpu::detect(), cell, &mut payload)?.cells.end;
+            cell = self.block_with(self.cpu, cell, &mut payload)?.cells.end;
         }
         Ok(())
     }

@@ -27,6 +27,13 @@ impl Residence {
     /// Notes that `bytes` are being read, and says whether they have been before.
     #[inline(always)]
     pub fn mark(&self, bytes: Range<usize>) -> bool {
+        let page = bytes.start / PAGE_BYTES;
+        let is_one_page = bytes.start % PAGE_BYTES + (bytes.end - bytes.start) <= PAGE_BYTES;
+        is_one_page && self.0[page / 64].load(Relaxed) >> (page % 64) & 1 == 1 || self.mark_each(bytes)
+    }
+
+    #[inline(never)]
+    fn mark_each(&self, bytes: Range<usize>) -> bool {
         let mut is_known = true;
         for (word, bit) in self.pages(bytes) {
             // Writing only once keeps the word in every thread's cache.
@@ -36,6 +43,13 @@ impl Residence {
             }
         }
         is_known
+    }
+
+    /// If the system holds all `len` bytes of the mapping at `start`, makes them quick to reach and counts them as read.
+    pub fn settle(&self, start: *const u8, len: usize) {
+        if map_in_core(start, len) {
+            self.mark(0..len);
+        }
     }
 
     /// Whether `bytes` of the mapping at `start` have been read, and the system has not taken them back since.
@@ -49,17 +63,37 @@ impl Residence {
 fn is_in_core(start: *const u8, bytes: Range<usize>) -> bool {
     // SAFETY: it only reads a setting.
     let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-    (bytes.start / page_bytes..bytes.end.div_ceil(page_bytes)).all(|page| {
-        let address = start.wrapping_add(page * page_bytes).cast_mut();
-        let mut state = 0u8;
-        // SAFETY: it writes one byte for the one page, and reads no memory.
-        let status = unsafe { libc::mincore(address.cast(), 1, (&raw mut state).cast()) };
-        status == 0 && state & 1 == 1
-    })
+    let first = bytes.start / page_bytes * page_bytes;
+    let mut states: smallvec::SmallVec<[u8; 2]> = smallvec::smallvec![0; (bytes.end - first).div_ceil(page_bytes)];
+    let address = start.wrapping_add(first).cast_mut();
+    // SAFETY: it writes one byte for each page, and reads no memory.
+    let status = unsafe { libc::mincore(address.cast(), bytes.end - first, states.as_mut_ptr().cast()) };
+    status == 0 && states.iter().all(|state| state & 1 == 1)
 }
 
 /// Other systems are not asked, so there a page that has been read counts as present.
 #[cfg(not(unix))]
 fn is_in_core(_: *const u8, _: Range<usize>) -> bool {
     true
+}
+
+/// Fills the page tables of a mapping that is all in memory, with huge pages where the kernel can. That spares probes
+/// their page faults, and some of their waits for those tables. Says whether it has.
+#[cfg(target_os = "linux")]
+fn map_in_core(start: *const u8, len: usize) -> bool {
+    /// `libc` has it for only some C libraries.
+    const MADV_COLLAPSE: libc::c_int = 25;
+    // SAFETY: neither piece of advice changes what the mapping holds.
+    let advise = |advice| unsafe { libc::madvise(start.cast_mut().cast(), len, advice) == 0 };
+    if !is_in_core(start, 0..len) {
+        return false;
+    }
+    // Only a hint: small pages work too.
+    advise(MADV_COLLAPSE);
+    advise(libc::MADV_POPULATE_READ)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn map_in_core(_: *const u8, _: usize) -> bool {
+    false
 }

@@ -11,9 +11,11 @@ use super::header::{Header, HeaderSums, Reader};
 use super::mapping::{Excerpt, Mapping};
 use super::numbered_blocks::{Block, NumberedBlocks};
 use super::placed_blocks::PlacedBlocks;
-use super::{Access, Damage, Miss, Seek, Summary, TableError};
+use super::seek::Shortcut;
+use super::sketch::Sketch;
+use super::{Access, Damage, Miss, Seek, SketchRoom, Summary, TableError};
 use crate::codec::model::Outline;
-use crate::codec::patches::Numbering;
+use crate::codec::patches::{CellNumbers, Numbering};
 use crate::codec::{Coding, LeftOut, Order};
 use crate::game::{Outcome, Window};
 use crate::index::{Cutter, Section};
@@ -37,14 +39,14 @@ pub(crate) struct StoredSection {
     pub order: Order,
     pub left_out: LeftOut,
     pub block_bits: u8,
-    /// Of results in format 2.
     pub numbering: Numbering,
     /// In the compact layout.
     pub outline: Option<Outline>,
+    pub(super) cell_numbers: CellNumbers,
+    shortcut: Shortcut,
+    blocks: Blocks,
     /// The mover's lanes and the foe's.
     pub lanes: [Range<u64>; 2],
-    expanded: Option<Expanded>,
-    blocks: Blocks,
     mapping: Mapping,
     /// Tells this section from all others in a cache, and from itself once its file has been opened again.
     pub id: u64,
@@ -74,19 +76,20 @@ impl Entries<'_> {
         let lanes = self.cutter.lanes(section);
         let entry = self.reader.entry(self.header.version, cells)?;
         let seal = Seal::new(self.header.version, self.header.checksum, self.count);
-        let mut numbering = Numbering::Squares;
+        let numbering = match entry.coding {
+            Coding::Spans => self.reader.choice(&Numbering::ALL)?,
+            Coding::Distances => Numbering::Squares,
+            _ => Numbering::Rows,
+        };
         let blocks = if entry.coding == Coding::Spans {
-            let columns = &lanes[usize::from(entry.order == Order::MoverRows)];
-            numbering = self.reader.choice(&Numbering::ALL)?;
             let extent =
                 Extent::new(self.end, cells, entry.block_bits, entry.blocks).ok_or(Damage::Malformed)?;
             Blocks::Placed(PlacedBlocks {
                 file: self.mapping.clone(),
                 index: BlockIndex::new(self.mapping.clone(), &extent, entry.block_bits),
                 extent,
-                count: entry.blocks,
                 cells,
-                columns: 64 * numbering.width((columns.end - columns.start) as usize / 64) as u64,
+                cpu: Cpu::detect(),
                 seal,
                 index_checksum: self.reader.word()?,
             })
@@ -118,8 +121,9 @@ impl Entries<'_> {
             block_bits: entry.block_bits,
             numbering,
             outline,
+            cell_numbers: CellNumbers::new(numbering, entry.order, &lanes),
             lanes,
-            expanded: None,
+            shortcut: Shortcut::None,
             mapping: self.mapping.clone(),
             blocks,
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -161,18 +165,8 @@ impl StoredSection {
     /// The number of rows and of columns, as stored.
     #[inline(always)]
     pub fn shape(&self) -> [u64; 2] {
-        self.as_stored(self.lanes.each_ref().map(|lanes| lanes.end - lanes.start))
-    }
-
-    #[inline(always)]
-    fn as_stored(&self, [mover, foe]: [u64; 2]) -> [u64; 2] {
+        let [mover, foe] = self.lanes.each_ref().map(|lanes| lanes.end - lanes.start);
         if self.order == Order::MoverRows { [mover, foe] } else { [foe, mover] }
-    }
-
-    /// The row and the column of the mover's lane and the foe's, which lie in this section.
-    #[inline(always)]
-    pub fn row_and_column(&self, [mover, foe]: [u64; 2]) -> [u64; 2] {
-        self.as_stored([mover - self.lanes[0].start, foe - self.lanes[1].start])
     }
 
     /// Checks what is quick to check.
@@ -204,12 +198,6 @@ impl StoredSection {
         blocks
     }
 
-    /// The row and the column of two lanes in the matrix that is cut into patches.
-    #[inline(always)]
-    fn place(&self, lanes: [u64; 2]) -> [u64; 2] {
-        self.numbering.place(self.row_and_column(lanes), self.shape()[1])
-    }
-
     /// The result that is stored for two lanes as far as the `window` asks, and whether its block had been read before.
     #[inline(always)]
     pub fn scan(
@@ -219,23 +207,45 @@ impl StoredSection {
         window: Window,
         access: Access,
     ) -> Result<(Outcome, bool), Miss> {
-        let at = self.place(lanes);
-        match &self.expanded {
-            Some(expanded) => Ok((expanded.result(at), true)),
-            None => self.placed().read(cpu, self.placed().find(at, access)?, window, access),
-        }
+        let cell = self.cell_numbers.of(lanes);
+        let open = match &self.shortcut {
+            Shortcut::None => window,
+            Shortcut::Expanded(expanded) => return Ok((expanded.result(cell), true)),
+            Shortcut::Sketch(sketch) => {
+                self.placed().index.prefetch(cell);
+                match sketch.result(cell, window) {
+                    Ok(result) => return Ok((result, true)),
+                    Err(open) => open,
+                }
+            }
+        };
+        self.placed().read(self.placed().find(cpu, cell, access)?, open, access)
     }
 
     /// Starts a [`StoredSection::scan`] that goes step by step, and may wait for the disk.
     #[inline(always)]
     pub fn seek(&self, lanes: [u64; 2]) -> Seek<'_> {
-        Seek::new(self.placed(), self.expanded.as_ref(), self.place(lanes))
+        Seek::new(self.placed(), &self.shortcut, self.cell_numbers.of(lanes))
     }
 
     /// Expands its cells for quicker probes and gives the memory that this took, unless it is more than `most_bytes`.
-    pub fn expand(&mut self, cpu: Cpu, most_bytes: usize) -> Result<Option<usize>, TableError> {
-        self.expanded = Expanded::new(self.placed(), cpu, most_bytes)?;
-        Ok(self.expanded.as_ref().map(Expanded::memory_bytes))
+    pub fn expand(&mut self, most_bytes: usize) -> Result<Option<usize>, TableError> {
+        let Some(expanded) = Expanded::new(self.placed(), most_bytes)? else { return Ok(None) };
+        let bytes = expanded.memory_bytes();
+        self.shortcut = Shortcut::Expanded(expanded);
+        Ok(Some(bytes))
+    }
+
+    /// The memory that [`StoredSection::sketch`] takes.
+    pub fn sketch_bytes(&self) -> usize {
+        Sketch::memory_bytes(self.placed())
+    }
+
+    /// Sketches its cells for quicker probes and gives the memory that this took, unless too little `room` is left.
+    pub fn sketch(&mut self, room: &mut SketchRoom) -> Result<Option<usize>, TableError> {
+        let Some(sketch) = Sketch::new(self.placed(), room)? else { return Ok(None) };
+        self.shortcut = Shortcut::Sketch(sketch);
+        Ok(Some(self.sketch_bytes()))
     }
 
     /// The part of its file that is its index.

@@ -1,76 +1,94 @@
 //! Reading a result of format 2 in steps, each of which asks for the memory of the next. Other work can fill the waits.
 
-use std::ops::Range;
-
+use super::block_index::Candidates;
 use super::expanded::Expanded;
 use super::placed_blocks::{PlacedBlocks, Spot};
+use super::sketch::Sketch;
 use super::{Access, Miss};
-use crate::codec::patches::patch_of;
 use crate::game::{Outcome, Window};
 use crate::matrix::Cpu;
 
+/// What a preloaded section has that is quicker than its blocks.
+#[derive(Debug)]
+#[repr(u8)]
+pub(super) enum Shortcut {
+    None,
+    Expanded(Expanded),
+    Sketch(Sketch),
+}
+
+#[derive(Clone, Copy)]
 enum Progress<'a> {
-    Expanded(&'a Expanded),
-    Started,
-    Among(Range<usize>),
+    Started(&'a Shortcut),
+    Known(Outcome),
+    Among(Candidates),
     At(Spot),
 }
 
 /// The way to one cell.
+#[derive(Clone, Copy)]
 pub(crate) struct Seek<'a> {
     blocks: &'a PlacedBlocks,
-    /// Its row and its column.
-    at: [u64; 2],
+    /// Numbered as if no patch were turned.
+    cell: u64,
     progress: Progress<'a>,
 }
 
 impl<'a> Seek<'a> {
-    /// After so many steps, all its memory has been asked for.
-    pub const STEPS: usize = 2;
-
     #[inline(always)]
-    pub(super) fn new(blocks: &'a PlacedBlocks, expanded: Option<&'a Expanded>, at: [u64; 2]) -> Self {
-        let patch = patch_of(at, blocks.columns);
-        match expanded {
-            Some(expanded) => expanded.prefetch_place(patch),
-            None => blocks.index.prefetch(patch),
+    pub(super) fn new(blocks: &'a PlacedBlocks, shortcut: &'a Shortcut, cell: u64) -> Self {
+        match shortcut {
+            Shortcut::None => blocks.index.prefetch(cell),
+            Shortcut::Expanded(expanded) => expanded.prefetch_place(cell),
+            Shortcut::Sketch(sketch) => sketch.prefetch(cell),
         }
-        Self { blocks, at, progress: expanded.map_or(Progress::Started, Progress::Expanded) }
+        Self { blocks, cell, progress: Progress::Started(shortcut) }
     }
 
-    /// A step that meets a fault gets no further, and [`Seek::finish`] meets it again.
+    /// The first step, after which no more may be asked than the `window` does. One that meets a fault gets no further,
+    /// and [`Seek::finish`] meets it again.
     #[inline(always)]
-    pub fn step(&mut self) {
-        let Self { blocks, at, .. } = *self;
-        let next = match &self.progress {
-            Progress::Expanded(expanded) => return expanded.prefetch_cell(at),
-            Progress::Started => {
-                blocks.candidates(patch_of(at, blocks.columns), Access::Disk).map(Progress::Among)
+    pub fn narrow(&mut self, window: Window) {
+        match self.progress {
+            Progress::Started(Shortcut::Expanded(expanded)) => return expanded.prefetch_cell(self.cell),
+            Progress::Started(Shortcut::Sketch(sketch)) => {
+                if let Ok(result) = sketch.result(self.cell, window) {
+                    self.progress = Progress::Known(result);
+                    return;
+                }
             }
-            Progress::Among(candidates) => {
-                blocks.spot(at, candidates.clone(), Access::Disk).map(Progress::At)
-            }
-            Progress::At(_) => return,
-        };
-        if let Ok(next) = next {
-            self.progress = next;
+            _ => {}
+        }
+        if let Ok(candidates) = self.blocks.index.candidates(self.cell, Access::Disk) {
+            self.progress = Progress::Among(candidates);
+        }
+    }
+
+    /// The second step, after which all its memory has been asked for.
+    #[inline(always)]
+    pub fn locate(&mut self, cpu: Cpu) {
+        if let Progress::Among(candidates) = self.progress
+            && let Ok(spot) = self.blocks.spot(cpu, self.cell, candidates, Access::Disk)
+        {
+            self.blocks.prefetch_block(spot.block);
+            self.progress = Progress::At(spot);
         }
     }
 
     /// The result as far as the `window` asks, and whether its block had been read before.
     #[inline(always)]
-    pub fn finish(&self, cpu: Cpu, window: Window) -> Result<(Outcome, bool), Miss> {
-        let Self { blocks, at, .. } = *self;
-        cpu.run(
-            #[inline(always)]
-            || {
-                let spot = match self.progress {
-                    Progress::Expanded(expanded) => return Ok((expanded.result(at), true)),
-                    Progress::At(spot) => spot,
-                    _ => blocks.find(at, Access::Disk)?,
-                };
-                blocks.read(cpu, spot, window, Access::Disk)
-            },
-        )
+    pub fn finish(&self, window: Window) -> Result<(Outcome, bool), Miss> {
+        let spot = match self.progress {
+            Progress::Started(Shortcut::Expanded(expanded)) => return Ok((expanded.result(self.cell), true)),
+            Progress::Known(result) => return Ok((result, true)),
+            Progress::At(spot) => spot,
+            _ => self.find_afresh()?,
+        };
+        self.blocks.read(spot, window, Access::Disk)
+    }
+
+    #[cold]
+    fn find_afresh(&self) -> Result<Spot, Miss> {
+        self.blocks.find(Cpu::PORTABLE, self.cell, Access::Disk)
     }
 }

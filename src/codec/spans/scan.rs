@@ -1,12 +1,12 @@
 //! Reading a block: finding one cell, or listing its exceptions.
 
 use std::array::from_fn;
+use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use super::codebooks::{self, CODEBOOKS, Token, setting};
 use super::patterns::{PATTERNS, Table};
-use super::{BLOCK_BYTES, LABEL_BITS, LOSSES, PAYLOAD_BYTES, SPAN_CELLS, WINS, codes};
-use crate::codec::outcome_at;
+use super::{BLOCK_BYTES, LABEL_BITS, LOSSES, PAYLOAD_BYTES, SPAN_CELLS, WINS, result_of};
 use crate::game::{Outcome, Window};
 
 /// The tokens that a scan passes between two tests.
@@ -21,6 +21,7 @@ const PLACE_AT: u32 = 46;
 /// A sum starts so high that these bits of it are set once the stream has ended, and once its span is reached.
 const HAS_ENDED: Step = 1 << (SPANS_AT - 1);
 const IS_REACHED: Step = 1 << (SWITCHES_AT - 1);
+const STOPS: Step = HAS_ENDED | IS_REACHED;
 const SPANS: Step = (1 << SWITCHES_AT) - (1 << SPANS_AT);
 /// No token passes a span of a block after so many.
 const MOST_SPANS: u32 = (IS_REACHED >> SPANS_AT) as u32 - 1;
@@ -85,26 +86,51 @@ impl Stream<'_> {
         &self.patterns[((step >> PLACE_AT) as usize | low_bits as usize) % self.patterns.len()]
     }
 
+    /// What the tokens of the stride from the byte `at` add to a sum, up to each. Starting from 0 lets strides overlap.
+    #[inline(always)]
+    fn stride(&self, at: usize) -> [Step; STRIDE] {
+        let mut sums: [Step; STRIDE] = [0; STRIDE];
+        let mut sum: Step = 0;
+        for (so_far, &token) in sums.iter_mut().zip(&self.bytes[at % BLOCK_BYTES..][..STRIDE]) {
+            sum = sum.wrapping_add(self.steps[usize::from(token)]);
+            *so_far = sum;
+        }
+        sums
+    }
+
+    /// The token at which a scan that starts with `sum` stops, and its sums before and after that.
+    #[inline(always)]
+    fn stop(&self, mut sum: Step) -> (usize, [Step; 2]) {
+        let mut at = self.start;
+        let stride = loop {
+            let stride = self.stride(at);
+            let after = sum.wrapping_add(stride[STRIDE - 1]);
+            if after & STOPS != 0 {
+                break stride;
+            }
+            at += STRIDE;
+            sum = after;
+        };
+        let mut before = sum;
+        let mut after = 0;
+        let mut goes_on = true;
+        for added in stride {
+            let next = sum.wrapping_add(added);
+            after = select_unpredictable(goes_on, next, after);
+            goes_on = next & STOPS == 0;
+            before = select_unpredictable(goes_on, next, before);
+            at += usize::from(goes_on);
+        }
+        (at, [before, after])
+    }
+
     /// The plane's bit for the cell that has `cells_before` it in the block.
     #[inline(always)]
     fn bit(&self, cells_before: u32) -> bool {
-        let goes_on = |sum: Step| sum & (HAS_ENDED | IS_REACHED) == 0;
-        let mut sums = [0; STRIDE + 1];
-        sums[STRIDE] = self.first_sum(cells_before / SPAN_CELLS as u32);
-        let mut next = self.start;
-        while goes_on(sums[STRIDE]) {
-            sums[0] = sums[STRIDE];
-            for (number, &token) in self.bytes[next % BLOCK_BYTES..][..STRIDE].iter().enumerate() {
-                sums[number + 1] = sums[number].wrapping_add(self.steps[usize::from(token)]);
-            }
-            next += STRIDE;
-        }
-        let passed = sums[1..STRIDE].iter().filter(|&&sum| goes_on(sum)).count();
-        let [before, after] = [sums[passed], sums[passed + 1]];
+        let (at, [before, after]) = self.stop(self.first_sum(cells_before / SPAN_CELLS as u32));
         let is_exception = after & (HAS_ENDED | SPANS) == IS_REACHED;
-        let pattern = self.pattern(next - STRIDE + passed, [before, after]);
         // Choosing the address spares most probes a miss of the cache.
-        let pattern = *std::hint::select_unpredictable(is_exception, pattern, &0);
+        let pattern = *select_unpredictable(is_exception, self.pattern(at, [before, after]), &0);
         let differs = Step::from(pattern) >> (cells_before % SPAN_CELLS as u32) ^ before >> SWITCHES_AT;
         self.background != (differs & 1 == 1)
     }
@@ -150,7 +176,7 @@ impl Payload {
         let meanings = &*MEANINGS;
         let is_lost = floor == Outcome::Loss && self.stream(meanings, LOSSES).bit(cells_before);
         let is_won = ((ceiling == Outcome::Win) | is_lost) && self.stream(meanings, WINS).bit(cells_before);
-        outcome_at(codes([is_won.into(), is_lost.into()]), 0)
+        result_of([is_won, is_lost])
     }
 
     /// Lists a `plane`, as far as the block's first so many `spans`. It calls `visit` with the number of a span, the
@@ -169,7 +195,7 @@ impl Payload {
         for (at, &token) in stream.bytes.iter().enumerate().skip(stream.start) {
             let step = stream.steps[usize::from(token)];
             let after = before.wrapping_add(step);
-            if after & (HAS_ENDED | IS_REACHED) != 0 {
+            if after & STOPS != 0 {
                 break;
             }
             let passed = ((after & SPANS) - (first_sum & SPANS)) >> SPANS_AT;

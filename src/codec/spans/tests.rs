@@ -3,7 +3,7 @@ use super::encode::encode_as;
 use super::patterns::{PATTERNS, RANKS};
 use super::tokens::{CHOICES, Kind};
 use super::*;
-use crate::codec::patches::{Numbering, PATCH_CELLS, patch_of, place_in_patch};
+use crate::codec::patches::{CellNumbers, Numbering, PATCH_CELLS, turned_if};
 use crate::codec::{Coded, Order, outcome_at};
 use crate::game::{ALL_RESULTS, Outcome};
 use crate::matrix::{BitMatrix, Kernel, Portable, with_simd};
@@ -32,6 +32,16 @@ fn decoded(coded: &Coded) -> Vec<Pair> {
     }
     decoder.finish();
     pairs
+}
+
+fn sketched(coded: &Coded) -> Vec<PatchSketch> {
+    let patches = (coded.map.starts.last().unwrap() / PATCH_CELLS) as usize;
+    let mut survey = Survey::new(patches);
+    for ((bytes, _), cells) in coded.blocks.iter().zip(coded.map.starts.windows(2)) {
+        survey.append(&payload(bytes), 0..((cells[1] - cells[0]) / SPAN_CELLS) as u32);
+    }
+    let turned = (0..patches).map(|patch| coded.map.turned[patch / 64] >> (patch % 64) & 1 == 1);
+    survey.finish(turned.collect()).collect()
 }
 
 fn scanned(coded: &Coded, cell: u64) -> Outcome {
@@ -103,6 +113,7 @@ fn random_planes(random: &mut fastrand::Rng, rows: usize, width: usize) -> [BitM
 fn needed_cells_survive_the_round_trip_on_every_kernel() {
     let mut random = fastrand::Rng::with_seed(7);
     let mut turned_patches = 0;
+    let mut cells_by_certainty = [0; 2];
     for round in 0..40 {
         let [rows, width] =
             if round == 0 { [64 * 45, 47] } else { [64 * random.usize(1..12), random.usize(1..20)] };
@@ -116,19 +127,24 @@ fn needed_cells_survive_the_round_trip_on_every_kernel() {
         turned_patches += coded.map.turned.iter().map(|word| word.count_ones()).sum::<u32>();
 
         let pairs = decoded(&coded);
+        let sketches = sketched(&coded);
+        let numbers = CellNumbers::new(numbering, Order::MoverRows, &[0..rows as u64, 0..64 * width as u64]);
         for cell in (0..rows as u64).flat_map(|row| (0..64 * width as u64).map(move |column| [row, column])) {
             let has = |plane: &BitMatrix| {
                 plane.row(cell[0] as usize)[cell[1] as usize / 64] >> (cell[1] % 64) & 1 == 1
             };
-            let place = numbering.place(cell, 64 * width as u64);
-            let patch = patch_of(place, 64 * numbering.width(width) as u64);
+            let unturned = numbers.of(cell);
+            let patch = unturned / PATCH_CELLS;
             let is_turned = coded.map.turned[patch as usize / 64] >> (patch % 64) & 1 == 1;
-            let number = patch * PATCH_CELLS + place_in_patch(place, is_turned);
+            let number = turned_if(is_turned, unturned);
             let found = outcome_at(pairs[number as usize / 64], number as usize % 64);
             let truth = [Outcome::Win, Outcome::Draw, Outcome::Loss]
                 [usize::from(has(not_won)) + usize::from(has(lost))];
             assert!(!has(exact) || found == truth, "{round}: {cell:?}");
             assert!(!has(capped) || found <= truth, "{round}: {cell:?}");
+            let [worst, best] = sketches[patch as usize].bounds(unturned);
+            assert!(worst <= found && found <= best, "{round}: {cell:?}");
+            cells_by_certainty[usize::from(worst == best)] += 1;
             if number.is_multiple_of(61) {
                 let block = coded.map.starts.partition_point(|&start| start <= number) - 1;
                 assert_eq!(scanned(&coded, number), found);
@@ -137,6 +153,8 @@ fn needed_cells_survive_the_round_trip_on_every_kernel() {
         }
     }
     assert!(turned_patches > 100);
+    let [open, certain] = cells_by_certainty;
+    assert!(open > 100_000 && certain > open, "{cells_by_certainty:?}");
 }
 
 #[test]

@@ -71,7 +71,7 @@ impl<W: Word, G: Game<Word = W>> Shifts<G> {
     }
 
     #[inline(always)]
-    fn prey_of_men(self, spread: &Spread<W>) -> W {
+    pub(super) fn prey_of_men(self, spread: &Spread<W>) -> W {
         spread.foe & !only_if(!self.rules.men_capture_kings, spread.kings)
     }
 

@@ -14,6 +14,7 @@ pub(in crate::probe) struct Geometry {
     /// For each gap, the last one first: the squares after it, without gaps.
     after_gaps: [SquareSet; MOST_GAPS],
     pub(super) board: SquareSet,
+    pub(super) without_gaps: SquareSet,
     /// The bits up to its last square.
     pub(super) bits: usize,
     /// For each bit, the index of its square.
@@ -39,6 +40,7 @@ impl Geometry {
             rules,
             after_gaps: [SquareSet::EMPTY; MOST_GAPS],
             board: SquareSet::EMPTY,
+            without_gaps: SquareSet::EMPTY,
             bits: 0,
             indices: [0; 128],
             step: rules.board.width() / 2,
@@ -68,6 +70,7 @@ impl Geometry {
         self.bits += 1;
         self.indices[bit] = index as u8;
         self.board.0 |= 1 << bit;
+        self.without_gaps.0 |= 1 << index;
         self.crowning_rows[0].0 |= (board.crowning_row(Color::White).0 >> index & 1) << bit;
         self.crowning_rows[1].0 |= (board.crowning_row(Color::Black).0 >> index & 1) << bit;
         self.row_ends[0].0 |= (index.is_multiple_of(self.step) as u128) << bit;

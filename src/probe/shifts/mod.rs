@@ -5,6 +5,7 @@
 //! step off the board lands on a gap.
 
 mod captures;
+mod forced;
 mod games;
 mod geometry;
 mod spread;

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use smallvec::SmallVec;
 
 use super::games::{Game, Shifts};
-use crate::game::{Color, Goal, KingRun, MoveList, Outcome, Position, Square};
+use crate::game::{Color, Goal, KingRun, MoveList, Outcome, Position, Square, SquareSet};
 use crate::index::Word;
 
 /// The ways along the diagonals are numbered so that the first two go up the board, and `way ^ 2` is the opposite.
@@ -28,15 +28,16 @@ pub(in crate::probe) struct Spread<W> {
 }
 
 impl<W: Word> Spread<W> {
+    #[inline(always)]
+    fn new(turn: Color, [white, black, kings]: [W; 3], runs: [KingRun; 2]) -> Self {
+        let own = select_unpredictable(turn == Color::White, white, black);
+        Self { own, foe: own ^ white ^ black, kings, turn, runs }
+    }
+
     /// The same pieces with the other side to move.
     #[inline(always)]
     pub fn passed(&self) -> Self {
         Self { own: self.foe, foe: self.own, turn: !self.turn, ..*self }
-    }
-
-    #[inline(always)]
-    pub fn has_king_run(&self) -> bool {
-        self.runs != [KingRun::NONE; 2]
     }
 
     /// The position after a piece has gone `from` one square `to` another, in a game without king runs.
@@ -50,19 +51,25 @@ impl<W: Word> Spread<W> {
 impl<W: Word, G: Game<Word = W>> Shifts<G> {
     #[inline(always)]
     pub fn spread(self, position: &Position) -> Spread<W> {
-        let turn = position.turn();
         let white = self.with_gaps(position.pieces(Color::White));
         let black = self.with_gaps(position.pieces(Color::Black));
         let kings = self.with_gaps(position.kings(Color::White) | position.kings(Color::Black));
-        let own = select_unpredictable(turn == Color::White, white, black);
-        let foe = own ^ white ^ black;
-        Spread {
-            own,
-            foe,
-            kings,
-            turn,
-            runs: [Color::White, Color::Black].map(|color| position.king_run(color)),
+        let runs = [Color::White, Color::Black].map(|color| position.king_run(color));
+        Spread::new(position.turn(), [white, black, kings], runs)
+    }
+
+    /// The position of White's pieces, Black's and the kings among them, if those make one.
+    #[inline(always)]
+    pub fn spread_if_valid(self, turn: Color, sets: [SquareSet; 3]) -> Option<Spread<W>> {
+        if !((sets[0] | sets[1] | sets[2]) - self.without_gaps).is_empty() {
+            return None;
         }
+        let white: W = self.with_gaps(sets[0]);
+        let black: W = self.with_gaps(sets[1]);
+        let kings: W = self.with_gaps(sets[2]);
+        let on_last_rows = white & W::of(self.crowning_rows[0]) | black & W::of(self.crowning_rows[1]);
+        let faults = white & black | kings & !(white | black) | on_last_rows & !kings;
+        faults.is_zero().then(|| Spread::new(turn, [white, black, kings], [KingRun::NONE; 2]))
     }
 
     /// The reverse of [`Shifts::spread`].
@@ -85,6 +92,16 @@ impl<W: Word, G: Game<Word = W>> Shifts<G> {
         set.reverse_bits() >> (W::BITS - self.bits)
     }
 
+    #[inline(always)]
+    pub fn squares(self) -> W {
+        W::of(self.board)
+    }
+
+    #[inline(always)]
+    pub fn has_king_run(self, spread: &Spread<W>) -> bool {
+        self.rules.limits_king_runs && spread.runs != [KingRun::NONE; 2]
+    }
+
     /// The result of a game that the material alone has ended.
     #[inline(always)]
     pub fn ending(self, spread: &Spread<W>) -> Option<Outcome> {
@@ -99,7 +116,7 @@ impl<W: Word, G: Game<Word = W>> Shifts<G> {
 
     #[inline(always)]
     pub(super) fn empty(self, spread: &Spread<W>) -> W {
-        W::of(self.board) & !(spread.own | spread.foe)
+        self.squares() & !(spread.own | spread.foe)
     }
 
     /// The `set` moved so many `steps` along a `way`. What leaves the board may come back on it after more than one.
