@@ -115,7 +115,10 @@ impl CPosition {
     /// Its result, unless anything goes wrong.
     #[inline(always)]
     pub fn probe(&self, tables: &Tables) -> Option<Outcome> {
-        tables.probe_sets(color_of(self.turn)?, self.sets())
+        tables.probe_sets(
+            #[inline(always)]
+            move || Some((color_of(self.turn)?, self.sets())),
+        )
     }
 
     /// Why it is not valid.

@@ -51,19 +51,20 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
     pub fn within(&self, spread: &Spread<W>, window: Window) -> Result<Outcome, Miss> {
         self.shifts.cpu().run(
             #[inline(always)]
-            move || {
-                let mut spread = *spread;
-                let mut plies = 0;
-                let result = match self.play_forced(&mut spread, &mut plies) {
-                    Stop::Ended(result) => result,
-                    Stop::Choice(capturers) => {
-                        self.best_capture(spread, capturers, window_after(plies, window))?
-                    }
-                    Stop::Quiet => self.quiet(&spread, window_after(plies, window))?,
-                };
-                Ok(result_before(plies, result))
-            },
+            move || self.search(*spread, window),
         )
+    }
+
+    /// [`Lookup::within`], for a caller that is compiled for the processor already.
+    #[inline(always)]
+    pub fn search(&self, mut spread: Spread<W>, window: Window) -> Result<Outcome, Miss> {
+        let mut plies = 0;
+        let result = match self.play_forced(&mut spread, &mut plies) {
+            Stop::Ended(result) => result,
+            Stop::Choice(capturers) => self.best_capture(spread, capturers, window_after(plies, window))?,
+            Stop::Quiet => self.quiet(&spread, window_after(plies, window))?,
+        };
+        Ok(result_before(plies, result))
     }
 
     /// Plays captures in `spread` for as long as they leave no choice, and adds them to `plies`.

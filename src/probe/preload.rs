@@ -3,7 +3,7 @@
 use super::Tables;
 use crate::codec::Coding;
 use crate::index::Unit;
-use crate::store::{Excerpt, Mapping, Metric, SketchRoom, StoredSection, TableError, UnitFile};
+use crate::store::{Arena, Excerpt, Mapping, Metric, StoredSection, TableError, UnitFile};
 
 /// A file whose blocks have to be decoded counts as this many times its size, so as to leave room for those.
 const DECODED_FACTOR: usize = 4;
@@ -20,6 +20,7 @@ struct Candidate {
     bytes: usize,
     /// What the sketches of its sections take beside that, or 0 if it is to have none.
     sketch_bytes: usize,
+    most_expanded_bytes: usize,
     /// Those of its sections that have one, unless they are in memory already.
     indexes: Vec<Excerpt>,
 }
@@ -28,6 +29,10 @@ impl Candidate {
     fn index_bytes(&self) -> usize {
         self.indexes.iter().map(Excerpt::memory_bytes).sum()
     }
+}
+
+fn total(files: &[Candidate], bytes: fn(&Candidate) -> usize) -> usize {
+    files.iter().map(bytes).fold(0, usize::saturating_add)
 }
 
 /// The first of the `files` whose `bytes` fit in `room` together. It takes those from the room.
@@ -59,11 +64,11 @@ impl Tables {
     pub fn preload(&self, pieces: usize) -> Result<bool, TableError> {
         let mut room = self.cache.room_to_preload();
         let (mut files, all_fit) = self.candidates(pieces, room)?;
-        let total = |bytes: fn(&Candidate) -> usize| files.iter().map(bytes).sum::<usize>();
-        let for_indexes = if all_fit { 0 } else { total(Candidate::index_bytes).min(room / INDEX_SHARE) };
+        let for_indexes =
+            if all_fit { 0 } else { total(&files, Candidate::index_bytes).min(room / INDEX_SHARE) };
         // What is loaded later, or decoded, should not find the cache full of what is only quicker.
         let mut for_speed =
-            if all_fit { (room - total(|file| file.bytes)) / 4 * 3 } else { room / SKETCH_SHARE };
+            if all_fit { (room - total(&files, |file| file.bytes)) / 4 * 3 } else { room / SKETCH_SHARE };
         let sketched = take_fitting(&files, &mut for_speed, |file| file.sketch_bytes).len();
         files[sketched..].iter_mut().for_each(|file| file.sketch_bytes = 0);
         room -= for_indexes;
@@ -74,22 +79,24 @@ impl Tables {
         Ok(all_fit)
     }
 
-    fn copy_files(&self, files: &[Candidate], mut for_expanding: usize) -> Result<(), TableError> {
+    /// Expands the first of the `files`, as far as there are bytes `for_expanding`, and sketches the next.
+    fn copy_files(&self, files: &[Candidate], for_expanding: usize) -> Result<(), TableError> {
         let excerpts: Vec<_> = files.iter().map(|file| &file.whole).collect();
-        let mut for_sketches = SketchRoom::new(files.iter().map(|file| file.sketch_bytes).sum());
+        let mut expansions = Arena::new(total(files, |file| file.most_expanded_bytes).min(for_expanding));
+        let mut sketches = Arena::new(total(files, |file| file.sketch_bytes));
+        let mut is_expanding = true;
         for (candidate, copy) in files.iter().zip(Mapping::copies(&excerpts)?) {
-            let mut bytes = candidate.whole.memory_bytes();
+            let used_before = expansions.used_bytes() + sketches.used_bytes();
             let mut file = UnitFile::read(copy, self.directory().cutter, candidate.unit, Metric::Wld)?;
             for stored in scanned(&mut file) {
-                let mut taken = stored.expand(for_expanding)?;
-                for_expanding = taken.map_or(0, |taken| for_expanding - taken);
-                if taken.is_none() && candidate.sketch_bytes > 0 {
-                    taken = stored.sketch(&mut for_sketches)?;
+                is_expanding = is_expanding && stored.expand(&mut expansions)?;
+                if !is_expanding && candidate.sketch_bytes > 0 {
+                    stored.sketch(&mut sketches)?;
                 }
-                bytes += taken.unwrap_or(0);
             }
+            let used = expansions.used_bytes() + sketches.used_bytes() - used_before;
             let guard = &self.readers.enter();
-            self.cache.note_preloaded(bytes, guard);
+            self.cache.note_preloaded(candidate.whole.memory_bytes() + used, guard);
             self.files.insert(candidate.unit, Metric::Wld, file, guard);
         }
         Ok(())
@@ -139,11 +146,13 @@ impl Tables {
         let open = self.files.get(unit, Metric::Wld, guard);
         let is_indexed = open.is_some_and(|open| open.results[0].has_index_in_memory());
         let indexes = scanned(&mut file).filter(|_| !is_indexed).map(|stored| stored.index()).collect();
+        let most_expanded_bytes = scanned(&mut file).map(|stored| stored.most_expanded_bytes()).sum();
         let sketch_bytes = scanned(&mut file).map(|stored| stored.sketch_bytes()).sum();
         Ok(Candidate {
             unit,
             bytes: whole.memory_bytes().saturating_mul(factor),
             sketch_bytes,
+            most_expanded_bytes,
             whole,
             indexes,
         })

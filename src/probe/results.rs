@@ -41,13 +41,19 @@ impl Tables {
         )
     }
 
-    /// [`Tables::probe`] of White's pieces, Black's and the kings among them, which is quicker than making a position
-    /// of those. `None` if they make none, or if anything else goes wrong.
+    /// [`Tables::probe`] of the side to move and the sets that `read` gives: White's pieces, Black's and the kings among
+    /// them. That is quicker than making a position. `None` if they make none, or if anything else goes wrong.
     #[inline(always)]
-    pub(crate) fn probe_sets(&self, turn: Color, sets: [SquareSet; 3]) -> Option<Outcome> {
+    pub(crate) fn probe_sets(&self, read: impl Fn() -> Option<(Color, [SquareSet; 3])>) -> Option<Outcome> {
         let guard = &self.readers.enter();
         with_lookup!(self, Metric::Wld, Access::Disk, guard, lookup => {
-            lookup.within(&lookup.shifts.spread_if_valid(turn, sets)?, ALL_RESULTS).ok()
+            lookup.shifts.cpu().run(
+                #[inline(always)]
+                || {
+                    let (turn, sets) = read()?;
+                    lookup.search(lookup.shifts.spread_if_valid(turn, sets)?, ALL_RESULTS).ok()
+                },
+            )
         })
     }
 

@@ -8,12 +8,12 @@ use std::hint::select_unpredictable;
 use bytemuck::{Pod, Zeroable};
 
 use super::TableError;
+use super::arena::{Arena, Plot};
 use super::placed_blocks::PlacedBlocks;
 use crate::codec::patches::{PATCH_CELLS, turned_if};
 use crate::codec::{Pair, outcome_at, uniform_pair};
 use crate::game::Outcome;
 use crate::index::Word;
-use crate::matrix::{Words, prefetch};
 
 /// Patches are decoded this many at a time.
 const BATCH_PATCHES: usize = 64;
@@ -36,19 +36,23 @@ struct Patch {
 #[derive(Debug)]
 pub(super) struct Expanded {
     patch_count: usize,
-    /// The patches and then the lines, in one piece so that they share huge pages.
-    words: Words,
+    /// The patches and then the lines, which have two words each.
+    plot: Plot,
 }
 
 impl Expanded {
-    /// Expands `blocks`, unless that would take more than `most_bytes`.
-    pub fn new(blocks: &PlacedBlocks, most_bytes: usize) -> Result<Option<Self>, TableError> {
+    /// What it takes if it keeps every line.
+    pub fn most_bytes(blocks: &PlacedBlocks) -> usize {
+        size_of::<Pair>().saturating_mul(blocks.patches() * (1 + 64) + UNIFORM_LINES.len())
+    }
+
+    /// Expands `blocks`, unless the `arena` has too little room.
+    pub fn new(blocks: &PlacedBlocks, arena: &mut Arena) -> Result<Option<Self>, TableError> {
         let patch_count = blocks.patches();
         let mut patches = Vec::new();
         let mut lines = UNIFORM_LINES.to_vec();
-        let words = |lines: &[Pair]| 2 * (patch_count + lines.len());
         let fits = |lines: &[Pair]| {
-            Words::memory_bytes(words(lines)) <= most_bytes && u32::try_from(lines.len()).is_ok()
+            2 * (patch_count + lines.len()) <= arena.free_words() && u32::try_from(lines.len()).is_ok()
         };
         let mut batch = vec![[[0; 2]; 64]; BATCH_PATCHES];
         for first in (0..patch_count).step_by(BATCH_PATCHES) {
@@ -64,26 +68,16 @@ impl Expanded {
         if !fits(&lines) {
             return Ok(None);
         }
-        let mut words = Words::zeroed(words(&lines));
-        let (for_patches, for_lines) = words.split_at_mut(2 * patch_count);
-        for_patches.copy_from_slice(bytemuck::cast_slice(&patches));
-        for_lines.copy_from_slice(lines.as_flattened());
-        Ok(Some(Self { patch_count, words }))
+        let plot = arena.plot();
+        arena.push(bytemuck::cast_slice(&patches));
+        arena.push(lines.as_flattened());
+        Ok(Some(Self { patch_count, plot }))
     }
 
-    pub fn memory_bytes(&self) -> usize {
-        Words::memory_bytes(self.words.len())
-    }
-
-    #[inline(always)]
-    fn pairs(&self) -> &[Pair] {
-        self.words.as_chunks().0
-    }
-
-    /// The place among [`Expanded::pairs`] of the line that has a `cell`, and the cell's bit.
+    /// The place in the plot of the line that has a `cell`, and the cell's bit.
     #[inline(always)]
     fn place(&self, cell: u64) -> (usize, usize) {
-        let patch: Patch = bytemuck::cast(self.pairs()[(cell / PATCH_CELLS) as usize]);
+        let patch: Patch = bytemuck::cast(self.plot.item::<2>((cell / PATCH_CELLS) as usize));
         let cell = (turned_if(patch.turned != 0, cell) % PATCH_CELLS) as usize;
         let line = cell / 64;
         let if_kept = patch.first as usize + patch.kept.count_below(line);
@@ -95,19 +89,19 @@ impl Expanded {
     #[inline(always)]
     pub fn result(&self, cell: u64) -> Outcome {
         let (line, bit) = self.place(cell);
-        outcome_at(self.pairs()[line], bit)
+        outcome_at(self.plot.item(line), bit)
     }
 
     /// Asks for what a probe of `cell` reads first.
     #[inline(always)]
     pub fn prefetch_place(&self, cell: u64) {
-        prefetch(self.pairs(), (cell / PATCH_CELLS) as usize, 1);
+        self.plot.prefetch::<2>((cell / PATCH_CELLS) as usize);
     }
 
     /// Asks for the line that has `cell`.
     #[inline(always)]
     pub fn prefetch_cell(&self, cell: u64) {
-        prefetch(self.pairs(), self.place(cell).0, 1);
+        self.plot.prefetch::<2>(self.place(cell).0);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Table files: their names, headers and checksums, and the cache of what is decoded from them.
 //! `docs/format.md` specifies the bytes.
 
+mod arena;
 mod block_index;
 pub(crate) mod c_paths;
 mod cache;
@@ -31,6 +32,7 @@ mod summary;
 #[cfg(feature = "build")]
 mod writing;
 
+pub(crate) use arena::Arena;
 pub(crate) use cache::Cache;
 #[cfg(feature = "build")]
 pub(crate) use contents::{List, Table, with_needs};
@@ -50,7 +52,6 @@ pub(crate) use numbered_blocks::Block;
 pub(crate) use ring::Cached;
 pub(crate) use section::StoredSection;
 pub(crate) use seek::Seek;
-pub(crate) use sketch::SketchRoom;
 pub(crate) use slot::{Guard, Readers, Slot};
 pub(crate) use summary::{Summary, Tally};
 #[cfg(feature = "build")]

@@ -64,7 +64,8 @@ fn is_in_core(start: *const u8, bytes: Range<usize>) -> bool {
     // SAFETY: it only reads a setting.
     let page_bytes = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
     let first = bytes.start / page_bytes * page_bytes;
-    let mut states: smallvec::SmallVec<[u8; 2]> = smallvec::smallvec![0; (bytes.end - first).div_ceil(page_bytes)];
+    let mut states: smallvec::SmallVec<[u8; 2]> =
+        smallvec::smallvec![0; (bytes.end - first).div_ceil(page_bytes)];
     let address = start.wrapping_add(first).cast_mut();
     // SAFETY: it writes one byte for each page, and reads no memory.
     let status = unsafe { libc::mincore(address.cast(), bytes.end - first, states.as_mut_ptr().cast()) };

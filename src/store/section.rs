@@ -13,7 +13,7 @@ use super::numbered_blocks::{Block, NumberedBlocks};
 use super::placed_blocks::PlacedBlocks;
 use super::seek::Shortcut;
 use super::sketch::Sketch;
-use super::{Access, Damage, Miss, Seek, SketchRoom, Summary, TableError};
+use super::{Access, Arena, Damage, Miss, Seek, Summary, TableError};
 use crate::codec::model::Outline;
 use crate::codec::patches::{CellNumbers, Numbering};
 use crate::codec::{Coding, LeftOut, Order};
@@ -228,12 +228,15 @@ impl StoredSection {
         Seek::new(self.placed(), &self.shortcut, self.cell_numbers.of(lanes))
     }
 
-    /// Expands its cells for quicker probes and gives the memory that this took, unless it is more than `most_bytes`.
-    pub fn expand(&mut self, most_bytes: usize) -> Result<Option<usize>, TableError> {
-        let Some(expanded) = Expanded::new(self.placed(), most_bytes)? else { return Ok(None) };
-        let bytes = expanded.memory_bytes();
-        self.shortcut = Shortcut::Expanded(expanded);
-        Ok(Some(bytes))
+    /// The most memory that [`StoredSection::expand`] takes.
+    pub fn most_expanded_bytes(&self) -> usize {
+        Expanded::most_bytes(self.placed())
+    }
+
+    /// Expands its cells for quicker probes, and says whether the `arena` had room.
+    pub fn expand(&mut self, arena: &mut Arena) -> Result<bool, TableError> {
+        self.shortcut = Expanded::new(self.placed(), arena)?.map_or(Shortcut::None, Shortcut::Expanded);
+        Ok(matches!(self.shortcut, Shortcut::Expanded(_)))
     }
 
     /// The memory that [`StoredSection::sketch`] takes.
@@ -241,11 +244,10 @@ impl StoredSection {
         Sketch::memory_bytes(self.placed())
     }
 
-    /// Sketches its cells for quicker probes and gives the memory that this took, unless too little `room` is left.
-    pub fn sketch(&mut self, room: &mut SketchRoom) -> Result<Option<usize>, TableError> {
-        let Some(sketch) = Sketch::new(self.placed(), room)? else { return Ok(None) };
-        self.shortcut = Shortcut::Sketch(sketch);
-        Ok(Some(self.sketch_bytes()))
+    /// Sketches its cells for quicker probes, if the `arena` has room.
+    pub fn sketch(&mut self, arena: &mut Arena) -> Result<(), TableError> {
+        self.shortcut = Sketch::new(self.placed(), arena)?.map_or(Shortcut::None, Shortcut::Sketch);
+        Ok(())
     }
 
     /// The part of its file that is its index.

@@ -3,82 +3,57 @@
 //! It takes a fortieth of the memory of all cells at two bits each. Where one side is a piece ahead, as after most captures,
 //! it answers four lookups in five, each with one read from memory and no scan.
 
-use std::array::from_fn;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-
 use super::TableError;
+use super::arena::{Arena, Plot};
 use super::placed_blocks::PlacedBlocks;
 use crate::codec::patches::PATCH_CELLS;
 use crate::codec::spans::{PatchSketch, Survey};
 use crate::game::{Outcome, Window};
-use crate::matrix::{AtomicWords, prefetch};
 
 const PATCH_WORDS: usize = size_of::<PatchSketch>() / 8;
 /// Patches are surveyed this many at a time.
 const BATCH_PATCHES: usize = 512;
 
-/// Memory for many sketches, in one piece so that they share huge pages.
-pub(crate) struct SketchRoom {
-    words: Arc<AtomicWords>,
-    used: usize,
-}
-
-impl SketchRoom {
-    pub fn new(bytes: usize) -> Self {
-        Self { words: Arc::new(AtomicWords::zeroed(bytes / 8)), used: 0 }
-    }
-}
-
 #[derive(Debug)]
-pub(super) struct Sketch {
-    words: Arc<AtomicWords>,
-    first: usize,
-}
+pub(super) struct Sketch(Plot);
 
 impl Sketch {
     pub fn memory_bytes(blocks: &PlacedBlocks) -> usize {
         blocks.patches() * size_of::<PatchSketch>()
     }
 
-    /// Sketches `blocks`, unless too little `room` is left.
-    pub fn new(blocks: &PlacedBlocks, room: &mut SketchRoom) -> Result<Option<Self>, TableError> {
-        let first = room.used;
-        let Some(words) = room.words[first..].get(..blocks.patches() * PATCH_WORDS) else { return Ok(None) };
-        room.used += words.len();
-        for (number, batch) in words.as_chunks::<PATCH_WORDS>().0.chunks(BATCH_PATCHES).enumerate() {
-            let mut survey = Survey::new(batch.len());
+    /// Sketches `blocks`, unless the `arena` has too little room.
+    pub fn new(blocks: &PlacedBlocks, arena: &mut Arena) -> Result<Option<Self>, TableError> {
+        if arena.free_words() < blocks.patches() * PATCH_WORDS {
+            return Ok(None);
+        }
+        let plot = arena.plot();
+        for first in (0..blocks.patches()).step_by(BATCH_PATCHES) {
+            let patches = BATCH_PATCHES.min(blocks.patches() - first);
+            let mut survey = Survey::new(patches);
             let turned = blocks.each_block(
                 blocks.cpu,
-                number * BATCH_PATCHES,
-                batch.len(),
+                first,
+                patches,
                 #[inline(always)]
                 |payload, spans| survey.append(payload, spans),
             )?;
-            for (words, patch) in batch.iter().zip(survey.finish(turned)) {
-                let values: [u64; PATCH_WORDS] = bytemuck::cast(patch);
-                words.iter().zip(values).for_each(|(word, value)| word.store(value, Relaxed));
-            }
+            survey
+                .finish(turned)
+                .for_each(|patch| arena.push(&bytemuck::cast::<_, [u64; PATCH_WORDS]>(patch)));
         }
-        Ok(Some(Self { words: room.words.clone(), first }))
-    }
-
-    #[inline(always)]
-    fn place(&self, cell: u64) -> usize {
-        self.first + (cell / PATCH_CELLS) as usize * PATCH_WORDS
+        Ok(Some(Self(plot)))
     }
 
     #[inline(always)]
     pub fn prefetch(&self, cell: u64) {
-        prefetch(&self.words, self.place(cell), PATCH_WORDS);
+        self.0.prefetch::<PATCH_WORDS>((cell / PATCH_CELLS) as usize);
     }
 
     /// The result of a `cell` as far as the window asks, or else the part of the window that is still in question.
     #[inline(always)]
     pub fn result(&self, cell: u64, [floor, ceiling]: Window) -> Result<Outcome, Window> {
-        let words = &self.words[self.place(cell)..][..PATCH_WORDS];
-        let patch: PatchSketch =
-            bytemuck::cast::<[u64; PATCH_WORDS], _>(from_fn(|word| words[word].load(Relaxed)));
+        let patch: PatchSketch = bytemuck::cast(self.0.item::<PATCH_WORDS>((cell / PATCH_CELLS) as usize));
         let [worst, best] = patch.bounds(cell);
         let open = [floor.max(worst), ceiling.min(best)];
         if open[0] < open[1] { Err(open) } else { Ok(open[0].min(best)) }
