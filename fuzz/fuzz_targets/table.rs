@@ -33,6 +33,7 @@ fn read_all_of(tables: &Tables, balance: Balance, metric: Metric) {
         let numbers = (0..index.size()).step_by(index.size() as usize / 12 + 1);
         let positions: Vec<_> = numbers.filter_map(|number| index.position(number)).collect();
         positions.iter().for_each(|position| drop(tables.evaluate(position, limit)));
+        tables.probe_batch(&positions).for_each(drop);
         positions.iter().take(1).for_each(|position| drop(tables.ranked_moves(position, limit)));
     }
 }
@@ -51,7 +52,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     fs::write(&path, file).expect("the set can be written");
     let choice = usize::from(bytes.last().copied().unwrap_or(0));
     if let Ok(tables) = Tables::open_with_cache(&directory, VARIANT, (choice / 4 + 1) << 13) {
-        // Preloading expands whole sections or, in a small cache, copies just their indexes. Probes do neither.
+        // Preloading expands whole sections, sketches them or copies just their indexes, as the cache allows.
         if choice % 4 == 0 {
             drop(tables.preload(balance.pieces()));
         }

@@ -20,4 +20,6 @@ pub(crate) mod zip;
 #[cfg(feature = "build")]
 pub(crate) use coded::{BlockMap, Blocks, Coded};
 pub(crate) use coding::{Coding, LeftOut, Order};
-pub(crate) use pairs::{Pair, mark_change, outcome_at, outcome_of, spread_changes, uniform_pair};
+#[cfg(feature = "build")]
+pub(crate) use pairs::mark_change;
+pub(crate) use pairs::{Pair, outcome_at, outcome_of, spread_changes, uniform_pair};

@@ -24,6 +24,7 @@ pub(crate) fn outcome_at([low, high]: Pair, bit: usize) -> Outcome {
 }
 
 /// Notes that the code changes at `cell`, by this XOR. [`spread_changes`] then gives the codes.
+#[cfg(feature = "build")]
 #[inline(always)]
 pub(crate) fn mark_change(pairs: &mut [Pair], cell: usize, change: u8) {
     let pair = &mut pairs[cell / 64];

@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 use std::sync::atomic::AtomicU64;
 
 use super::pages::Pages;
+#[cfg(feature = "build")]
 use super::region::HUGE_PAGE;
 
 /// Below this the allocator is quicker than a mapping, and what it keeps back does not matter.
@@ -38,6 +39,7 @@ impl Words {
     }
 
     /// The memory that so many words take.
+    #[cfg(feature = "build")]
     pub fn memory_bytes(len: usize) -> usize {
         if len * 8 >= MAPPED_BYTES { (len * 8).next_multiple_of(HUGE_PAGE) } else { len * 8 }
     }

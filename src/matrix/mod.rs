@@ -31,7 +31,7 @@ mod transpose;
 mod x86;
 
 pub(crate) use bits::ones;
-pub(crate) use buffer::{AtomicWords, Words};
+pub(crate) use buffer::AtomicWords;
 pub(crate) use cpu::{Cpu, UsualCpu};
 #[cfg(feature = "build")]
 pub use kernel::{Kernel, KernelError};
@@ -44,6 +44,7 @@ pub(crate) use x86::{Avx2, Avx512};
 pub(crate) use {
     band::Band,
     bits::count_ones,
+    buffer::Words,
     chunk::{Aligned, Chunk, with_width},
     kernel::{Choice, with_simd},
     lists::Lists,

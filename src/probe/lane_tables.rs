@@ -115,3 +115,48 @@ impl LaneTables {
         self.entry(color, army).get_or_init(|| LaneTable::new(geometry, color, army).map(Box::new));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Position, Variant};
+    use crate::index::Placement;
+    use crate::matrix::Cpu;
+    use crate::probe::shifts::with_shifts;
+
+    fn assert_agrees(table: &LaneTable, geometry: &Geometry, index: &ArmyIndex, position: &Position) {
+        let found = with_shifts!(geometry, Cpu::detect(), shifts => {
+            let spread = shifts.spread(position);
+            table.locate(shifts.squares(), spread.own & !spread.kings, spread.kings)
+        });
+        let [placement, _] = Placement::both(position);
+        assert_eq!(found, (index.locate_men(placement.men).0, index.lane(placement)), "{position}");
+    }
+
+    #[test]
+    fn tables_give_the_lanes_that_counting_does() {
+        let mut random = fastrand::Rng::with_seed(4);
+        let mut armies_without = 0;
+        for variant in [Variant::English, Variant::Spanish, Variant::Frisian, Variant::Canadian] {
+            let geometry = &Geometry::new(variant);
+            for army in (0..7 * 7)
+                .map(|number| Army { men: number / 7, kings: number % 7 })
+                .filter(|army| (1..8).contains(&army.pieces()))
+            {
+                let index = ArmyIndex::of(variant, army);
+                let color = if random.bool() { Color::White } else { Color::Black };
+                let Some(table) = LaneTable::new(geometry, color, army) else {
+                    armies_without += 1;
+                    continue;
+                };
+                let lanes = (0..200).map(|_| random.u64(..index.lanes())).chain([0]);
+                for (placement, _) in lanes.filter_map(|lane| index.contents(lane)) {
+                    let white = placement.against(Placement::default(), variant).unwrap();
+                    let position = if color == Color::White { white } else { white.swap_colors() };
+                    assert_agrees(&table, geometry, index, &position);
+                }
+            }
+        }
+        assert!((16..40).contains(&armies_without), "{armies_without}");
+    }
+}

@@ -61,6 +61,26 @@ fn the_models_of_the_compact_layout_stay_within_the_cache() {
     assert!(some < all && bytes <= all_bytes / 8 * 7, "{some} of {all}, in {bytes} of {all_bytes} bytes");
 }
 
+#[test]
+fn sketches_and_expansions_change_no_result_where_threats_are_left_out() {
+    for (variant, material) in [(Variant::English, "1K1Mv1K1M"), (Variant::Pool, "2Kv2M")] {
+        let directory = tempfile::tempdir().unwrap();
+        let mut builder = Builder::new(&directory, variant).material(material.parse().unwrap());
+        builder.directory = Directory::with_cutter(directory.path(), Cutter::fine(variant, 12));
+        let file_bytes = builder.run().unwrap().bytes as usize;
+        let mapped = Tables::in_directory(builder.directory.clone(), 0);
+        let truth: Vec<_> =
+            mapped.iter_slice(material.parse().unwrap()).step_by(31).map(Result::unwrap).collect();
+        let (positions, results): (Vec<_>, Vec<_>) = truth.iter().copied().unzip();
+        for quarters in [3, 5, 6, 40] {
+            let tables = Tables::in_directory(builder.directory.clone(), file_bytes * quarters / 4);
+            assert_eq!(tables.preload(4).unwrap(), quarters > 4);
+            assert_answers(&tables, &truth);
+            assert!(tables.probe_batch(&positions).map(Result::unwrap).eq(results.iter().copied()));
+        }
+    }
+}
+
 /// A cache that has room for all files of [`two_large_files`] but those two, and for their indexes.
 const SMALL_CACHE: usize = 40 << 10;
 

@@ -68,7 +68,7 @@ pub(super) struct BlockIndex {
     last_block: usize,
     /// An entry of the directory serves 2 to this power cells.
     entry_bits: u8,
-    /// Only for a copy, since making them would wait for the disk.
+    /// Once it is preloaded.
     milestones: Option<Milestones>,
 }
 
@@ -76,17 +76,7 @@ impl BlockIndex {
     pub fn new(file: Mapping, extent: &Extent, entry_bits: u8) -> Self {
         let Extent { turned_at, directory_at, starts_at, .. } = *extent;
         let last_block = (extent.end - extent.blocks_at) / BLOCK_BYTES - 1;
-        let mut index = Self {
-            mapping: file,
-            turned_at,
-            directory_at,
-            starts_at,
-            last_block,
-            entry_bits,
-            milestones: None,
-        };
-        index.set_milestones();
-        index
+        Self { mapping: file, turned_at, directory_at, starts_at, last_block, entry_bits, milestones: None }
     }
 
     /// Reads a `copy` of the bytes of [`Extent::index`] from now on.
@@ -98,10 +88,11 @@ impl BlockIndex {
         self.set_milestones();
     }
 
-    fn set_milestones(&mut self) {
+    /// This reads the directory, which should be in memory.
+    pub fn set_milestones(&mut self) {
         let entries = (self.starts_at - self.directory_at) as u64 / 4 - 1;
         let block_of = |cell| self.candidates(cell, Access::Disk).map_or(0, |found| found.first as u32);
-        self.milestones = self.is_in_memory().then(|| Milestones::new(entries << self.entry_bits, block_of));
+        self.milestones = Some(Milestones::new(entries << self.entry_bits, block_of));
     }
 
     /// A block near that of `cell`, if it can tell without waiting for memory. It asks for the starts around that.
@@ -160,12 +151,11 @@ impl BlockIndex {
         Ok(Candidates { first, later: last - first })
     }
 
-    /// The one of its `candidates` that `cell` would be in if they were evenly spread.
+    /// The first of the two `candidates` that `cell` would be nearest to if they were evenly spread.
     #[inline(always)]
     pub fn guess(&self, cell: u64, Candidates { first, later }: Candidates) -> usize {
         let cells_before = cell % (1 << self.entry_bits);
-        let half_blocks = (2 * later as u64 * cells_before) >> self.entry_bits;
-        first + (half_blocks as usize).div_ceil(2)
+        first + ((later as u64 * cells_before) >> self.entry_bits) as usize
     }
 
     /// The last of the `candidates` that starts at or before `cell`.

@@ -160,7 +160,7 @@ impl Mapping {
     /// Makes a mapped file quicker to probe, if the system has all of it in memory.
     pub fn settle(&self) {
         if let Some(residence) = &self.residence {
-            residence.settle(self.start, self.len);
+            residence.settle(self.path(), self.start, self.len);
         }
     }
 

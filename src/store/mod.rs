@@ -22,6 +22,7 @@ mod metric;
 mod milestones;
 mod numbered_blocks;
 mod placed_blocks;
+mod preloading;
 mod residence;
 mod ring;
 mod section;

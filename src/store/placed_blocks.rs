@@ -57,8 +57,10 @@ impl PlacedBlocks {
     pub fn find(&self, cpu: Cpu, cell: u64, access: Access) -> Result<Spot, Miss> {
         self.prefetch_roughly(cell);
         let candidates = self.index.candidates(cell, access)?;
-        // That is often right, and nearly always on the right page.
-        self.prefetch_block(self.index.guess(cell, candidates));
+        // The block is most often one of these, and they can be on their way while the starts are.
+        let guess = self.index.guess(cell, candidates);
+        self.prefetch_block(guess);
+        self.prefetch_block(guess + 1);
         self.spot(cpu, cell, candidates, access)
     }
 

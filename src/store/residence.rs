@@ -1,6 +1,7 @@
 //! Which pages of a mapped file can be read without waiting for the disk.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -45,9 +46,10 @@ impl Residence {
         is_known
     }
 
-    /// If the system holds all `len` bytes of the mapping at `start`, makes them quick to reach and counts them as read.
-    pub fn settle(&self, start: *const u8, len: usize) {
-        if map_in_core(start, len) {
+    /// If the system holds the whole file at `path`, makes the `len` bytes of its mapping at `start` quick to reach, and
+    /// counts them as read.
+    pub fn settle(&self, path: &Path, start: *const u8, len: usize) {
+        if map_in_core(path, start, len) {
             self.mark(0..len);
         }
     }
@@ -81,12 +83,17 @@ fn is_in_core(_: *const u8, _: Range<usize>) -> bool {
 /// Fills the page tables of a mapping that is all in memory, with huge pages where the kernel can. That spares probes
 /// their page faults, and some of their waits for those tables. Says whether it has.
 #[cfg(target_os = "linux")]
-fn map_in_core(start: *const u8, len: usize) -> bool {
+fn map_in_core(path: &Path, start: *const u8, len: usize) -> bool {
+    use std::os::unix::fs::MetadataExt;
     /// `libc` has it for only some C libraries.
     const MADV_COLLAPSE: libc::c_int = 25;
     // SAFETY: neither piece of advice changes what the mapping holds.
     let advise = |advice| unsafe { libc::madvise(start.cast_mut().cast(), len, advice) == 0 };
-    if !is_in_core(start, 0..len) {
+    // SAFETY: it only reads a setting.
+    let user = unsafe { libc::geteuid() };
+    // Others may be told that all is in memory when it is not, and would then read the whole file.
+    let is_owner = path.metadata().is_ok_and(|file| file.uid() == user);
+    if !is_owner || !is_in_core(start, 0..len) {
         return false;
     }
     // Only a hint: small pages work too.
@@ -95,6 +102,6 @@ fn map_in_core(start: *const u8, len: usize) -> bool {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn map_in_core(_: *const u8, _: usize) -> bool {
+fn map_in_core(_: &Path, _: *const u8, _: usize) -> bool {
     false
 }

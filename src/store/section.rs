@@ -6,14 +6,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::block_index::{BlockIndex, Extent};
 use super::checksum::Seal;
-use super::expanded::Expanded;
 use super::header::{Header, HeaderSums, Reader};
-use super::mapping::{Excerpt, Mapping};
+use super::mapping::Mapping;
 use super::numbered_blocks::{Block, NumberedBlocks};
 use super::placed_blocks::PlacedBlocks;
 use super::seek::Shortcut;
-use super::sketch::Sketch;
-use super::{Access, Arena, Damage, Miss, Seek, Summary, TableError};
+use super::{Access, Damage, Miss, Seek, Summary, TableError};
 use crate::codec::model::Outline;
 use crate::codec::patches::{CellNumbers, Numbering};
 use crate::codec::{Coding, LeftOut, Order};
@@ -26,6 +24,7 @@ use crate::matrix::Cpu;
 const CHECKED_INDEX_BYTES: usize = 4096;
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "a probe would wait for a box")]
 enum Blocks {
     Placed(PlacedBlocks),
     Numbered(NumberedBlocks),
@@ -43,7 +42,7 @@ pub(crate) struct StoredSection {
     /// In the compact layout.
     pub outline: Option<Outline>,
     pub(super) cell_numbers: CellNumbers,
-    shortcut: Shortcut,
+    pub(super) shortcut: Shortcut,
     blocks: Blocks,
     /// The mover's lanes and the foe's.
     pub lanes: [Range<u64>; 2],
@@ -192,8 +191,13 @@ impl StoredSection {
 
 /// For [`Coding::Spans`].
 impl StoredSection {
+    pub(super) fn placed_mut(&mut self) -> &mut PlacedBlocks {
+        let Blocks::Placed(blocks) = &mut self.blocks else { unreachable!("the coding has placed blocks") };
+        blocks
+    }
+
     #[inline(always)]
-    fn placed(&self) -> &PlacedBlocks {
+    pub(super) fn placed(&self) -> &PlacedBlocks {
         let Blocks::Placed(blocks) = &self.blocks else { unreachable!("the coding has placed blocks") };
         blocks
     }
@@ -226,41 +230,6 @@ impl StoredSection {
     #[inline(always)]
     pub fn seek(&self, lanes: [u64; 2]) -> Seek<'_> {
         Seek::new(self.placed(), &self.shortcut, self.cell_numbers.of(lanes))
-    }
-
-    /// The most memory that [`StoredSection::expand`] takes.
-    pub fn most_expanded_bytes(&self) -> usize {
-        Expanded::most_bytes(self.placed())
-    }
-
-    /// Expands its cells for quicker probes, and says whether the `arena` had room.
-    pub fn expand(&mut self, arena: &mut Arena) -> Result<bool, TableError> {
-        self.shortcut = Expanded::new(self.placed(), arena)?.map_or(Shortcut::None, Shortcut::Expanded);
-        Ok(matches!(self.shortcut, Shortcut::Expanded(_)))
-    }
-
-    /// The memory that [`StoredSection::sketch`] takes.
-    pub fn sketch_bytes(&self) -> usize {
-        Sketch::memory_bytes(self.placed())
-    }
-
-    /// Sketches its cells for quicker probes, if the `arena` has room.
-    pub fn sketch(&mut self, arena: &mut Arena) -> Result<(), TableError> {
-        self.shortcut = Sketch::new(self.placed(), arena)?.map_or(Shortcut::None, Shortcut::Sketch);
-        Ok(())
-    }
-
-    /// The part of its file that is its index.
-    pub fn index(&self) -> Excerpt {
-        self.mapping.excerpt(self.placed().extent.index())
-    }
-
-    /// Reads a `copy` of [`StoredSection::index`] from now on. If the file has changed since, checksums will tell.
-    pub fn move_index_to(&mut self, copy: Mapping) {
-        let Blocks::Placed(blocks) = &mut self.blocks else { unreachable!("the coding has placed blocks") };
-        if copy.len() == blocks.extent.index().len() {
-            blocks.index.move_to(copy);
-        }
     }
 
     /// As [`PlacedBlocks::decode`].

@@ -8,7 +8,7 @@ use super::{Access, Miss};
 use crate::game::{Outcome, Window};
 use crate::matrix::Cpu;
 
-/// What a preloaded section has that is quicker than its blocks.
+/// What a preloaded section has that is quicker than its blocks. A tag of its own is quicker to test.
 #[derive(Debug)]
 #[repr(u8)]
 pub(super) enum Shortcut {

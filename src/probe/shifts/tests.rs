@@ -33,6 +33,11 @@ fn assert_agrees<G: Game>(shifts: Shifts<G>, position: &Position) {
     let mut found = [Successors::new(), Successors::new()];
     shifts.push_captures(&spread, shifts.capturers(&spread), &mut found[0]);
     shifts.push_steps(&spread, &mut found[1]);
+    if shifts.can_capture(&spread)
+        && let Some(next) = shifts.forced_capture(&spread, shifts.capturers(&spread))
+    {
+        assert!(found[0].as_slice() == [next], "{position}");
+    }
     let mut expected = [MoveList::new(), MoveList::new()];
     position.push_captures(&mut expected[0]);
     position.push_quiet_moves(&mut expected[1]);
@@ -55,4 +60,44 @@ fn shifts_find_the_moves_that_the_plain_generator_does() {
             with_shifts!(geometry, Cpu::detect(), shifts => assert_agrees(shifts, &position));
         }
     }
+}
+
+#[test]
+fn most_captures_leave_no_choice() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let geometry = &Geometry::new(Variant::English);
+    let shifts = Shifts(Any::<u64>::new(geometry, Cpu::PORTABLE));
+    let positions = (0..2000).filter_map(|_| random_position(Variant::English, &mut random));
+    let spreads = positions.filter(Position::must_capture).map(|position| shifts.spread(&position));
+    let (forced, others): (Vec<_>, Vec<_>) =
+        spreads.partition(|spread| shifts.forced_capture(spread, shifts.capturers(spread)).is_some());
+    assert!(forced.len() > others.len(), "{} against {}", forced.len(), others.len());
+}
+
+#[test]
+fn sets_make_a_spread_just_where_they_make_a_position() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut counts = [0; 2];
+    for &variant in Variant::ALL {
+        let geometry = &Geometry::new(variant);
+        for position in (0..2000).filter_map(|_| random_position(variant, &mut random)).collect::<Vec<_>>() {
+            let kings = position.kings(Color::White) | position.kings(Color::Black);
+            let mut sets = [position.pieces(Color::White), position.pieces(Color::Black), kings];
+            sets[random.usize(..3)].0 ^= 1 << random.usize(..variant.board().squares() + 8);
+            let [white, black, kings] = sets;
+            let made = Position::new(
+                variant,
+                position.turn(),
+                [white - kings, black - kings],
+                [white & kings, black & kings],
+            );
+            let expected = made.ok().filter(|_| (kings - (white | black)).is_empty());
+            let found = with_shifts!(geometry, Cpu::detect(), shifts => {
+                shifts.spread_if_valid(position.turn(), sets).map(|spread| shifts.position(&spread))
+            });
+            assert_eq!(found, expected, "{sets:?}");
+            counts[usize::from(found.is_some())] += 1;
+        }
+    }
+    assert!(counts.iter().all(|&count| count > 5000), "{counts:?}");
 }
