@@ -24,6 +24,7 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
     pub fn address(&self, spread: &Spread<W>) -> Result<Address<'a>, Miss> {
         match self.address_from_tables(spread) {
             Some(address) => Ok(address),
+            // Lending a copy lets the position stay in registers on the other path.
             None => {
                 self.tables.address(&self.shifts.position(&{ *spread }), self.metric, self.access, self.guard)
             }
@@ -32,17 +33,13 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
 
     /// [`Tables::address`], if the file is open and both armies have lane tables.
     #[inline(always)]
-    pub fn address_from_tables(&self, spread: &Spread<W>) -> Option<Address<'a>> {
+    fn address_from_tables(&self, spread: &Spread<W>) -> Option<Address<'a>> {
         if self.shifts.has_king_run(spread) || (spread.own | spread.foe).count_ones() as usize > MAX_PIECES {
             return None;
         }
         let (mover_slot, mover_segment, mover_lane) = self.locate(spread.turn, spread.own, spread.kings)?;
         let (foe_slot, foe_segment, foe_lane) = self.locate(!spread.turn, spread.foe, spread.kings)?;
-        let table = self
-            .tables
-            .files
-            .table([mover_slot.max(foe_slot), mover_slot.min(foe_slot)], self.metric)
-            .ok()?;
+        let table = self.tables.files.table([mover_slot, foe_slot], self.metric).ok()?;
         let [mover_cut, foe_cut] = in_order(mover_slot > foe_slot, &table.cuts[0], &table.cuts[1]);
         let mover_part = mover_cut.part_of(mover_segment);
         let foe_part = foe_cut.part_of(foe_segment);

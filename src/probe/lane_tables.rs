@@ -1,4 +1,4 @@
-//! The lanes of an army's placements, looked up straight from a board with gaps. That takes a third of the steps of
+//! The lanes of an army's placements, looked up straight from a board with gaps. That takes fewer steps than
 //! counting them, and no branch.
 
 use std::array::from_fn;

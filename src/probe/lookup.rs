@@ -96,6 +96,7 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
                 self.threatened(*spread, stored, lanes, window)
             }
             Coding::Spans => self.scan(stored, lanes, window),
+            // Lending a copy lets the position stay in registers on the other paths.
             Coding::Model => self.compact(&{ *spread }, stored, lanes, Some(window)),
             _ => self.runs(stored, lanes),
         }

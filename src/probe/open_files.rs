@@ -52,14 +52,10 @@ impl OpenFiles {
         }
     }
 
-    /// The table of the armies with these slots, or else the free link at the end of their list.
+    /// The table of the armies with these slots in either order, or else the free link at the end of their list.
     #[inline(always)]
-    pub fn table(
-        &self,
-        [first, second]: [usize; 2],
-        metric: Metric,
-    ) -> Result<&Table, &OnceLock<Box<Table>>> {
-        let mut link = &self.tables[first * Army::SLOTS + second];
+    pub fn table(&self, [one, other]: [usize; 2], metric: Metric) -> Result<&Table, &OnceLock<Box<Table>>> {
+        let mut link = &self.tables[one.max(other) * Army::SLOTS + one.min(other)];
         while let Some(table) = link.get() {
             if table.metric == metric {
                 return Ok(table);
@@ -76,7 +72,7 @@ impl OpenFiles {
     /// As [`crate::index::Cutter::cuts`], but without its divisions once a file of the table has been opened.
     pub fn cuts(&self, slice: Slice, metric: Metric) -> [Cut; 2] {
         let [mover, foe] = [slice.mover.slot(), slice.foe.slot()];
-        match self.table([mover.max(foe), mover.min(foe)], metric) {
+        match self.table([mover, foe], metric) {
             Ok(table) => [table.cuts[usize::from(mover < foe)], table.cuts[usize::from(mover >= foe)]],
             Err(_) => self.directory.cutter.cuts(slice),
         }

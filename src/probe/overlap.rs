@@ -116,6 +116,7 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
                 Stop::Quiet => break,
             };
             let mut captures = Successors::new();
+            // Lending a copy lets the position stay in registers on the other paths.
             shifts.push_captures(&{ spread }, capturers, &mut captures);
             // A side that has a choice may do better than by its first.
             may_differ[1 - plies % 2] |= captures.len() > 1;

@@ -20,6 +20,7 @@ struct Candidate {
     bytes: usize,
     /// What the sketches of its sections take beside that, or 0 if it is to have none.
     sketch_bytes: usize,
+    /// What they would take at most if they were expanded.
     most_expanded_bytes: usize,
     /// Those of its sections that have one, unless they are in memory already.
     indexes: Vec<Excerpt>,

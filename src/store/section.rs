@@ -216,6 +216,7 @@ impl StoredSection {
             Shortcut::None => window,
             Shortcut::Expanded(expanded) => return Ok((expanded.result(cell), true)),
             Shortcut::Sketch(sketch) => {
+                // In case the sketch does not tell.
                 self.placed().index.prefetch(cell);
                 match sketch.result(cell, window) {
                     Ok(result) => return Ok((result, true)),

@@ -1,7 +1,7 @@
 //! The *sketch* of a preloaded section of results: the lines that have no win, no loss, or nothing else.
 //!
 //! It takes a fortieth of the memory of all cells at two bits each. Where one side is a piece ahead, as after most captures,
-//! it answers four lookups in five, each with one read from memory and no scan.
+//! it answers most lookups, each with one read from memory and no scan.
 
 use super::TableError;
 use super::arena::{Arena, Plot};
