@@ -3,7 +3,6 @@
 use std::hint::select_unpredictable;
 
 use super::Tables;
-use super::address::Address;
 use super::shifts::{Game, Shifts, Spread, Successors};
 use crate::codec::{Coding, LeftOut};
 use crate::game::{ALL_RESULTS, Outcome, Position, Window};
@@ -87,8 +86,9 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
 
     #[inline(always)]
     fn quiet(&self, spread: &Spread<W>, window: Window) -> Result<Outcome, Miss> {
-        let Address { file, side, lanes } = self.address(spread)?;
-        let stored = &file.results[side];
+        let address = self.address(spread)?;
+        let stored = &address.file.results[address.side];
+        let lanes = address.lanes;
         match stored.coding {
             Coding::Spans
                 if stored.left_out == LeftOut::Threats && self.shifts.can_capture(&spread.passed()) =>
