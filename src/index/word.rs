@@ -34,7 +34,7 @@ pub(crate) trait Word: PrimInt + WrappingSub {
         std::iter::from_fn(
             #[inline(always)]
             move || {
-                let rest = (!self.is_zero()).then(|| self & (self - Self::one()))?;
+                let rest = (!self.is_zero()).then(|| self.without_lowest())?;
                 Some(std::mem::replace(&mut self, rest) ^ rest)
             },
         )
@@ -47,7 +47,7 @@ pub(crate) trait Word: PrimInt + WrappingSub {
             #[inline(always)]
             move || {
                 let index = (!self.is_zero()).then(|| self.trailing_zeros() as usize)?;
-                self = self & (self - Self::one());
+                self = self.without_lowest();
                 Some(index)
             },
         )

@@ -64,7 +64,7 @@ impl<'a, W: Word, G: Game<Word = W>> Lookup<'a, G> {
 impl Tables {
     /// Where a `position` with pieces on both sides is stored, by counting. It prepares the quick way for the next time.
     #[inline(never)]
-    pub(super) fn address<'g>(
+    fn address<'g>(
         &'g self,
         position: &Position,
         metric: Metric,
@@ -83,10 +83,11 @@ impl Tables {
         let [(mover_part, mover_lane), (foe_part, foe_lane)] =
             [0, 1].map(|side| cuts[side].locate(placements[side], runs[side]));
         let section = Section { slice, mover_part, foe_part };
-        let file = match self.files.get(section.unit(), metric, guard) {
+        let unit = section.unit();
+        let file = match self.files.get(unit, metric, guard) {
             Some(file) => file,
             None if access == Access::MemoryOnly => return Err(Miss::NotInMemory),
-            None => self.files.open(section.unit(), metric, guard)?,
+            None => self.files.open(unit, metric, guard)?,
         };
         self.lane_tables.make(&self.geometry, colors[0], mover);
         self.lane_tables.make(&self.geometry, colors[1], foe);

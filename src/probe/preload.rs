@@ -90,9 +90,12 @@ impl Tables {
             let used_before = expansions.used_bytes() + sketches.used_bytes();
             let mut file = UnitFile::read(copy, self.directory().cutter, candidate.unit, Metric::Wld)?;
             for stored in scanned(&mut file) {
-                stored.set_milestones();
                 is_expanding = is_expanding && stored.expand(&mut expansions)?;
-                if !is_expanding && candidate.sketch_bytes > 0 {
+                if is_expanding {
+                    continue;
+                }
+                stored.set_milestones();
+                if candidate.sketch_bytes > 0 {
                     stored.sketch(&mut sketches)?;
                 }
             }
